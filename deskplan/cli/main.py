@@ -1,0 +1,47 @@
+"""The entry point. Only the command that was asked for is imported, to keep start-up short."""
+
+import json
+import sys
+from importlib import import_module
+
+import typer
+
+from deskplan.errors import DeskplanError
+
+# Each names a module of this package that has a `command`: a function, or a `typer.Typer` group.
+COMMANDS = (
+    "solve",
+    "plan",
+    "validate",
+    "init",
+)
+INTERRUPTED = 130
+
+
+def build_app(names: tuple[str, ...]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Plan with PDDL, check every step, say what broke, recover.")(lambda: None)
+    for name in names:
+        command = import_module(f"deskplan.cli.{name.replace('-', '_')}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        build_app(asked or COMMANDS)(prog_name="deskplan")
+    except DeskplanError as error:
+        _fail(str(error), error.exit_status)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> None:
+    print(message, file=sys.stderr)
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}, ensure_ascii=False))
+    sys.exit(status)

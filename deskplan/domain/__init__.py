@@ -1,0 +1,1 @@
+"""Facts, goals and tasks, and the files that they are read from."""

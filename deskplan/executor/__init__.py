@@ -1,0 +1,1 @@
+"""The loop, its monitors, attribution, the recovery ladder and the journal."""

@@ -1,0 +1,1 @@
+"""Verdicts from ground truth, statistics, baseline loops and studies."""

@@ -1,0 +1,1 @@
+"""The boundary with the world: rigs, MCP, the safety gate and the arm."""

@@ -1,0 +1,1 @@
+"""What an operator means, the skill contract, plan validation and the causal graph."""

@@ -1,0 +1,118 @@
+"""The skill contract: what stands beside an operator's precondition and effect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from deskplan.domain.document import Names, Section, read_document
+from deskplan.domain.facts import Step
+from deskplan.domain.task import Domain, Operator
+from deskplan.errors import InputError, did_you_mean
+
+
+class Contract(Section):
+    """One skill, as its author writes it. Every field has a default."""
+
+    description: str = Field("", description="For people and language models.")
+    tool: str | None = Field(None, description="The rig's tool. Default: the operator's name.")
+    arguments: dict[str, str] | None = Field(
+        None, description="Tool argument to operator parameter. Default: the same names."
+    )
+    ends: str = Field("", description="The event that ends the skill, short of its timeout.")
+    timeout: float = Field(30.0, gt=0, description="Seconds.")
+    reports: dict[str, str] = Field(
+        {}, description="Reply field to the one-place predicate whose object it names, or null."
+    )
+    reversible: bool | None = Field(
+        None, description="Default: no, if it changes a fact that no operator changes back."
+    )
+    repeatable: bool = Field(False, description="Calling it again after it worked does no harm.")
+    substitutes: Names = Field((), description="Operators to try when this one keeps failing.")
+    confirm: bool = Field(False, description="Runs only after a person says yes.")
+
+
+class SkillsFile(Section):
+    """The contracts of a domain's operators."""
+
+    skills: dict[str, Contract]
+
+
+@dataclass(frozen=True)
+class Skill:
+    """An operator with its contract, every default filled in."""
+
+    operator: Operator
+    contract: Contract
+    tool: str
+    positions: Mapping[str, int]  # tool argument to its place among the operator's parameters
+    reversible: bool
+
+    def arguments(self, step: Step) -> dict[str, object]:
+        return {name: step.args[position] for name, position in self.positions.items()}
+
+
+Skills = Mapping[str, Skill]
+
+
+def read_skills(domain: Domain, domain_path: Path) -> Skills:
+    """The skills of a domain: `kitchen.pddl` has its contracts in `kitchen.skills.yaml`, if any."""
+    path = domain_path.with_suffix(".skills.yaml")
+    contracts = read_document(path, SkillsFile).skills if path.exists() else {}
+    return make_skills(domain, contracts, str(path))
+
+
+def make_skills(domain: Domain, contracts: Mapping[str, Contract], source: str) -> Skills:
+    contracts = {name.lower(): contract for name, contract in contracts.items()}
+    for name, contract in contracts.items():
+        _check(domain, name, contract, source)
+    return {
+        name: _fill_in(domain, operator, contracts.get(name) or Contract())
+        for name, operator in domain.operators.items()
+    }
+
+
+def _parameter_names(operator: Operator) -> list[str]:
+    return [parameter.name.removeprefix("?") for parameter in operator.parameters]
+
+
+def _fill_in(domain: Domain, operator: Operator, contract: Contract) -> Skill:
+    names = _parameter_names(operator)
+    arguments = {n: n for n in names} if contract.arguments is None else contract.arguments
+    return Skill(
+        operator,
+        contract,
+        tool=contract.tool or operator.name,
+        positions={key: names.index(n.removeprefix("?").lower()) for key, n in arguments.items()},
+        reversible=(
+            _can_be_undone(domain, operator) if contract.reversible is None else contract.reversible
+        ),
+    )
+
+
+def _can_be_undone(domain: Domain, operator: Operator) -> bool:
+    possible = {
+        (effect.literal.predicate, effect.literal.positive)
+        for other in domain.operators.values()
+        for effect in other.effects
+    }
+    return all((e.literal.predicate, not e.literal.positive) in possible for e in operator.effects)
+
+
+def _check(domain: Domain, name: str, contract: Contract, source: str) -> None:
+    def need(word: str, valid: Mapping[str, object] | list[str], what: str) -> None:
+        if word not in valid:
+            raise InputError(f"{source}: {word!r} is not {what}.{did_you_mean(word, valid)}")
+
+    need(name, domain.operators, "an operator")
+    parameters = _parameter_names(domain.operators[name])
+    for parameter in (contract.arguments or {}).values():
+        need(parameter.removeprefix("?").lower(), parameters, f"a parameter of {name}")
+    one_place = [predicate for predicate, terms in domain.predicates.items() if len(terms) == 1]
+    for predicate in contract.reports.values():
+        need(predicate, one_place, "a predicate of one argument")
+    for substitute in contract.substitutes:
+        need(substitute, domain.operators, "an operator")
+        if len(domain.operators[substitute].parameters) != len(parameters):
+            raise InputError(f"{source}: {substitute} needs the same parameters as {name}.")

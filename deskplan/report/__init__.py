@@ -1,0 +1,1 @@
+"""HTML pages made from journals and studies."""

@@ -1,0 +1,1 @@
+"""Simulated ground truth, which the agent reaches only through a rig."""

@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside data: $DESKPLAN_DATA, or shared/data beside the checkout."""
+    folder = Path(os.environ.get("DESKPLAN_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(f"no outside data at {folder}; set DESKPLAN_DATA")
+    return folder
+
+
+@pytest.fixture
+def deskplan(tmp_path):
+    """Run the real command in a scratch folder."""
+
+    def run(*arguments, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "deskplan", *map(str, arguments)],
+            **{"cwd": tmp_path, "stdin": subprocess.DEVNULL, "timeout": 300} | options,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
