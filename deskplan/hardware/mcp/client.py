@@ -1,0 +1,98 @@
+"""Any MCP server, as a rig."""
+
+from collections.abc import Mapping
+from functools import partial
+from time import monotonic
+from uuid import uuid4
+
+from mcp import types
+from pydantic import ValidationError
+
+from deskplan.errors import RigError
+from deskplan.hardware.ask import Ask
+from deskplan.hardware.mcp import wire
+from deskplan.hardware.mcp.link import START_SECONDS, Link
+from deskplan.hardware.rig import Call, Reply, Rig, Status, Tool
+
+MAX_PAGES = 100
+STOP_SECONDS = 2.0  # for our own server to stop a motion and say so
+RECALL_SECONDS = 120.0
+
+
+class McpRig(Rig):
+    """`target` is a command that serves on stdio, or an HTTP URL.
+
+    `ask` is given the server's requests for confirmation. Without it, the server is told that
+    nobody can be asked.
+    """
+
+    def __init__(self, target: str, token: str | None = None, ask: Ask | None = None) -> None:
+        self._link = Link(target.strip(), token, ask)
+        self._client = self._link.client
+        server = self._client.server_info
+        self.is_deskplan = server is not None and server.name == wire.SERVER_NAME
+        try:
+            self._tools = self._list_tools()
+        except BaseException:
+            self.close()
+            raise
+
+    def tools(self) -> Mapping[str, Tool]:
+        return self._tools
+
+    def call(self, call: Call) -> Reply:
+        wire.check_arguments(self._tools, call)
+        call_id = call.id or uuid4().hex
+        meta = wire.CallMeta(id=call_id, timeout=call.timeout).spell()
+        send = partial(self._client.call_tool, call.tool, dict(call.arguments), meta=meta)
+        patience = call.timeout + (STOP_SECONDS if self.is_deskplan else 0)
+        if call.cancel.is_set():
+            return Reply(Status.TIMEOUT, {}, "Cancelled before it was sent.")
+        start = monotonic()
+        if result := self._link.request(send, patience, call.cancel):
+            return self._read(result, monotonic() - start)
+        ending = self._recall(call_id, STOP_SECONDS) if self._tools[call.tool].moves else None
+        if ending and ending.status is Status.REFUSED:  # barred, so nothing has moved or will
+            return ending._replace(status=Status.TIMEOUT)
+        waited = monotonic() - start
+        silence = f"No reply after {waited:.1f} s. A cancel was sent, but not confirmed."
+        return ending or Reply(Status.UNANSWERED, {}, silence, waited)
+
+    def recall(self, call_id: str) -> Reply | None:
+        """Waits if the call is still running. `REFUSED` if it never ran; then it never will."""
+        return self._recall(call_id, RECALL_SECONDS)
+
+    def close(self) -> None:
+        self._link.close()
+
+    def _recall(self, call_id: str, timeout: float) -> Reply | None:
+        if not self.is_deskplan:
+            return None
+        send = partial(self._client.request, wire.RECALL, wire.RecallParams(id=call_id))
+        result = self._link.request(send, timeout)
+        return self._read(result.reply, 0) if result and result.reply else None
+
+    def _read(self, result: types.CallToolResult, wall_seconds: float) -> Reply:
+        if self.is_deskplan:  # its last part repeats the data, for hosts that show only text
+            result.content = result.content[:-1]
+        try:
+            return wire.read_reply(result, wall_seconds)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            raise RigError(f"A reply's {error['loc'][0]} is malformed: {error['msg']}.") from None
+
+    def _list_tools(self) -> dict[str, Tool]:
+        tools: dict[str, Tool] = {}
+        cursor = None
+        for _ in range(MAX_PAGES):
+            page = self._link.request(
+                partial(self._client.list_tools, cursor=cursor), START_SECONDS
+            )
+            if page is None:
+                raise RigError(f"The MCP server did not list its tools in {START_SECONDS:g} s.")
+            for listed in page.tools:
+                if wire.NOT_A_SKILL not in (listed.meta or {}):
+                    tools[listed.name] = wire.read_tool(listed)
+            if not (cursor := page.next_cursor):
+                return tools
+        raise RigError(f"The MCP server's list of tools goes on for over {MAX_PAGES} pages.")

@@ -1,0 +1,187 @@
+"""The two ways to reach a server, with a limit on what it may send."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+import httpx2
+from anyio.abc import ByteReceiveStream, ObjectReceiveStream, ObjectSendStream, Process
+from anyio.streams.buffered import BufferedByteReceiveStream
+from mcp import types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.os.posix.utilities import terminate_posix_process_tree
+from mcp.shared.message import SessionMessage
+
+from deskplan.errors import InputError
+
+MAX_MESSAGE_BYTES = 8 * 2**20
+TOO_LARGE = f"sent a reply larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MB"
+EXIT_SECONDS = 3.0  # for a server to stop its arm and leave, once its input is closed
+TOKEN_VARIABLE = "DESKPLAN_TOKEN"
+
+_MEANT_AS_A_MESSAGE = re.compile(rb'"jsonrpc"|"result"')
+_STACK_FRAME = re.compile(r"\s|Traceback \(most recent")
+_PIPE_CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+
+
+@dataclass
+class Symptoms:
+    """What a transport has noticed. The SDK itself reports only that the connection closed."""
+
+    fault: str = ""  # completes the sentence "The server …"
+    stray: str = ""  # the last line, since the last message, that was not one
+
+
+@asynccontextmanager
+async def child_process(command: str, symptoms: Symptoms) -> AsyncIterator[Any]:
+    """MCP over a command's stdin and stdout.
+
+    The SDK's own stdio transport buffers a line of any length, leaves the caller waiting after a
+    reply that it cannot parse, and spares the children of a server that has exited.
+    """
+    # In a session of its own, Ctrl-C reaches the server as our cancel and not as a signal.
+    process = await anyio.open_process(_split(command), start_new_session=True)
+    assert process.stdout and process.stderr
+    deliver, incoming = anyio.create_memory_object_stream[SessionMessage]()
+    outgoing, to_write = anyio.create_memory_object_stream[SessionMessage](8)
+    async with process, deliver, incoming, outgoing, anyio.create_task_group() as tasks:
+        tasks.start_soon(_read, process.stdout, deliver, symptoms)
+        tasks.start_soon(_write, process, to_write)
+        tasks.start_soon(_relay_log, process.stderr)
+        tasks.start_soon(_notice_exit, process, deliver)
+        try:
+            yield incoming, outgoing
+        finally:
+            outgoing.close()
+            with anyio.CancelScope(shield=True):
+                with anyio.move_on_after(EXIT_SECONDS):
+                    await _exit_of(process)
+                    symptoms.fault = symptoms.fault or f"exited with status {process.returncode}"
+                await terminate_posix_process_tree(process)
+            tasks.cancel_scope.cancel()
+
+
+def _split(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"The server's command {command!r} cannot be read: {error}.") from None
+    if not words:
+        raise InputError("The server's command is empty. Give a command or a URL.")
+    return [os.path.expanduser(word) for word in words]  # noqa: PTH111 (Path would drop a "./")
+
+
+async def _read(
+    stdout: ByteReceiveStream, deliver: ObjectSendStream[SessionMessage], symptoms: Symptoms
+) -> None:
+    lines = BufferedByteReceiveStream(stdout)
+    allowance = MAX_MESSAGE_BYTES
+    async with deliver:
+        with suppress(anyio.IncompleteRead, *_PIPE_CLOSED):
+            while allowance > 0:
+                try:
+                    line = await lines.receive_until(b"\n", allowance)
+                    message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+                except anyio.DelimiterNotFound:
+                    break
+                except ValueError:
+                    # Banners and forgotten prints are common, and do no harm.
+                    excerpt = repr(line[:80].decode(errors="replace"))
+                    if _MEANT_AS_A_MESSAGE.search(line):
+                        symptoms.fault = f"sent a malformed message: {excerpt}"
+                        return
+                    symptoms.stray = excerpt
+                    allowance -= max(len(line), 100)
+                else:
+                    symptoms.stray, allowance = "", MAX_MESSAGE_BYTES
+                    await deliver.send(SessionMessage(message))
+            symptoms.fault = TOO_LARGE
+
+
+async def _write(process: Process, messages: ObjectReceiveStream[SessionMessage]) -> None:
+    assert process.stdin
+    with suppress(*_PIPE_CLOSED):
+        async with process.stdin, messages:
+            async for sent in messages:
+                line = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
+                await process.stdin.send(f"{line}\n".encode())
+
+
+async def _relay_log(stderr: ByteReceiveStream) -> None:
+    """Show the server's log, marked as the server's. Of a traceback, only the last line."""
+    lines = BufferedByteReceiveStream(stderr)
+    with suppress(anyio.IncompleteRead, *_PIPE_CLOSED):
+        while True:
+            try:
+                line = (await lines.receive_until(b"\n", 2**16)).decode(errors="replace")
+            except anyio.DelimiterNotFound:
+                line = (await lines.receive(2**16)).decode(errors="replace")
+            if line and not _STACK_FRAME.match(line):
+                print("server:", "".join(filter(str.isprintable, line[:500])), file=sys.stderr)
+
+
+async def _notice_exit(process: Process, deliver: ObjectSendStream[SessionMessage]) -> None:
+    """The end of its output is no proof: a child of the server may hold the pipe open."""
+    await _exit_of(process)
+    await anyio.sleep(0.2)  # for its last words to be read
+    await deliver.aclose()
+
+
+async def _exit_of(process: Process) -> None:
+    while process.returncode is None:  # asyncio's `wait` would wait for the pipes too
+        await anyio.sleep(0.02)
+
+
+@asynccontextmanager
+async def http_endpoint(url: str, token: str | None, symptoms: Symptoms) -> AsyncIterator[Any]:
+    """MCP over streamable HTTP."""
+
+    async def inspect(response: httpx2.Response) -> None:
+        if response.status_code == httpx2.codes.UNAUTHORIZED:
+            symptoms.fault = f"wants {'another' if token else 'a'} token. Set {TOKEN_VARIABLE}"
+        elif response.headers.get("content-encoding", "identity") != "identity":
+            symptoms.fault = "sent a compressed reply, which was not asked for"
+            raise httpx2.DecodingError(symptoms.fault)
+        if response.request.method == "POST":  # a GET is the endless stream of notifications
+            response.stream = _Limited(response.stream, symptoms)
+
+    async with (
+        httpx2.AsyncClient(
+            headers={"accept-encoding": "identity"}
+            | ({"authorization": f"Bearer {token}"} if token else {}),
+            timeout=httpx2.Timeout(10, read=None),  # each request has its own deadline
+            event_hooks={"response": [inspect]},
+            trust_env=False,  # a robot is not behind the office's proxy
+        ) as http,
+        streamable_http_client(
+            url,
+            http_client=http,
+            max_sse_event_size=2 * MAX_MESSAGE_BYTES,
+            keep_open_on_network_error=True,
+        ) as streams,
+    ):
+        yield streams
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any, symptoms: Symptoms) -> None:
+        self._stream = stream
+        self._symptoms = symptoms
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > MAX_MESSAGE_BYTES:
+                self._symptoms.fault = TOO_LARGE
+                raise httpx2.ReadError(TOO_LARGE)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
