@@ -1,0 +1,98 @@
+"""The `arm` section of a rig file. Reading it loads none of the arm's libraries."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from deskplan.domain.document import Mistake, Name, Section
+
+JointName = Literal[
+    "shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"
+]
+JOINTS: tuple[JointName, ...] = get_args(JointName)
+MARKER_COUNT = 50
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+NearbyPath = Annotated[Path, AfterValidator(_beside_the_file)]
+
+
+class Marked(Section):
+    """An object with a marker on top. Lengths are in metres."""
+
+    id: Name
+    kind: Name
+    height: float = Field(0.025, ge=0.015, le=0.04, description="From the desk to the marker.")
+    width: float = Field(0.025, ge=0.015, le=0.04, description="Across the jaws.")
+
+
+class BinPlace(Section):
+    """An open, square bin on the desk, its sides along the arm's axes. Lengths are in metres."""
+
+    x: float
+    y: float
+    width: float = Field(0.09, ge=0.05, le=0.3, description="Inside the walls.")
+    height: float = Field(0.035, ge=0, le=0.08, description="Of the rim.")
+
+
+class CameraSource(Section):
+    source: Name = Field(description="A camera's number, a device such as /dev/video2, or a URL.")
+    width: int = Field(1280, gt=0, le=8192, description="Pixels.")
+    height: int = Field(720, gt=0, le=8192, description="Pixels.")
+
+
+class Checkpoint(Section):
+    """A LeRobot policy, offered as a tool."""
+
+    checkpoint: NearbyPath = Field(description="The folder that holds its config.json.")
+    task: str = Field(description="What it does. Each {name} becomes an argument of the tool.")
+    until: Literal["grasped", "released"] | None = Field(None, description="What the jaws feel.")
+    actions: int = Field(300, gt=0, description="The most actions that one call may take.")
+    rate: float = Field(30, ge=1, le=50, description="Actions a second, as in training.")
+
+
+class Setup(Section):
+    """What the skills are told about their desk, whether it is real or simulated."""
+
+    markers: dict[Annotated[int, Field(ge=0, lt=MARKER_COUNT)], Marked] = Field(
+        description="Marker number to the object that bears it."
+    )
+    marker_size: float = Field(0.02, ge=0.005, le=0.04, description="The black square, in metres.")
+    bins: dict[Name, BinPlace] = Field({}, description="Default: the x and y in the layout.")
+    max_step: float = Field(1.5, ge=0.1, le=4, description="Degrees a joint may turn in 20 ms.")
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        numbers: dict[str, int] = {}
+        for number, marked in self.markers.items():
+            if (first := numbers.setdefault(marked.id, number)) != number:
+                message = f"markers {first} and {number} both have the id {marked.id!r}."
+                raise Mistake(("markers", str(number)), message)
+        return self
+
+
+class ArmSettings(Setup):
+    """A real SO-101."""
+
+    port: Name = Field(description="The servo bus, such as /dev/ttyACM0.")
+    calibration: Name = Field(description="The arm's LeRobot id, or the path of its .json file.")
+    offsets: dict[JointName, Annotated[float, Field(ge=-180, le=180)]] = Field(
+        {}, description="Degrees added to a joint's reading, where LeRobot's middle is off."
+    )
+    cameras: dict[Name, CameraSource] = Field(min_length=1, description="Each one is a view.")
+    camera_calibration: NearbyPath = Field(
+        Path("cameras.json"), validate_default=True, description="From `deskplan arm calibrate`."
+    )
+    policies: dict[Name, Checkpoint] = Field({}, description="Tool name to learned policy.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_calibration_file(cls, given: object, info: ValidationInfo) -> object:
+        if isinstance(given, dict) and str(name := given.get("calibration")).endswith(".json"):
+            return given | {"calibration": str(_beside_the_file(Path(str(name)), info))}
+        return given

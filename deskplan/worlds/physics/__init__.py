@@ -1,0 +1,1 @@
+"""A desk in MuJoCo: contact physics, rendered images, and an emulated servo bus."""
