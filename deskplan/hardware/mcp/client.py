@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from time import monotonic
 from uuid import uuid4
 
@@ -20,14 +21,20 @@ RECALL_SECONDS = 120.0
 
 
 class McpRig(Rig):
-    """`target` is a command that serves on stdio, or an HTTP URL.
+    """`target` is an HTTP URL, or a command that serves on stdio, which is run in `folder`.
 
     `ask` is given the server's requests for confirmation. Without it, the server is told that
     nobody can be asked.
     """
 
-    def __init__(self, target: str, token: str | None = None, ask: Ask | None = None) -> None:
-        self._link = Link(target.strip(), token, ask)
+    def __init__(
+        self,
+        target: str,
+        token: str | None = None,
+        ask: Ask | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self._link = Link(target.strip(), token, ask, folder)
         self._client = self._link.client
         server = self._client.server_info
         self.is_deskplan = server is not None and server.name == wire.SERVER_NAME

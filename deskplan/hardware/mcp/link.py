@@ -6,6 +6,7 @@ import math
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
 from contextlib import AsyncExitStack, ExitStack
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 from typing import Any, TypeVar
@@ -33,8 +34,10 @@ for _logger in ("mcp", "client"):
 class Link:
     """One connection to one server. Every way that it can fail is a `RigError`."""
 
-    def __init__(self, target: str, token: str | None, ask: Ask | None) -> None:
-        self._target, self._token, self._ask = target, token, ask
+    def __init__(
+        self, target: str, token: str | None, ask: Ask | None, folder: Path | None
+    ) -> None:
+        self._target, self._token, self._ask, self._folder = target, token, ask, folder
         self._is_url = target.lower().startswith(("http://", "https://"))
         self._symptoms = Symptoms()
         self._connected: Future[Client] = Future()
@@ -108,7 +111,7 @@ class Link:
         return Client(
             http_endpoint(self._target, self._token, self._symptoms)
             if self._is_url
-            else child_process(self._target, self._symptoms),
+            else child_process(self._target, self._folder, self._symptoms),
             mode=mode,
             elicitation_callback=self._elicit if self._ask else None,
             validate_tool_results=False,  # what a reply must hold is the perception's to say
@@ -139,9 +142,10 @@ class Link:
     ) -> types.ElicitResult:
         """Put a server's yes-or-no question to the person, whose time is not the skill's."""
         ask, waiting = self._ask, self._waiting
-        if not (ask and waiting and params.mode == "form") or params.requested_schema.get(
-            "required"
-        ):
+        if not (ask and waiting and params.mode == "form"):
+            return types.ElicitResult(action="decline")
+        fields = params.requested_schema.get("properties", {})
+        if any(field.get("type") != "boolean" for field in fields.values()):
             return types.ElicitResult(action="decline")
         said: list[bool] = []
         answered = Event()
@@ -158,7 +162,7 @@ class Link:
         finally:
             waiting.deadline = anyio.current_time() + left
         if said[0]:
-            return types.ElicitResult(action="accept", content={})
+            return types.ElicitResult(action="accept", content=dict.fromkeys(fields, True))
         return types.ElicitResult(action="decline")
 
     def _explain(self, error: BaseException | None) -> DeskplanError:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -39,14 +40,22 @@ class Symptoms:
 
 
 @asynccontextmanager
-async def child_process(command: str, symptoms: Symptoms) -> AsyncIterator[Any]:
+async def child_process(
+    command: str, folder: Path | None, symptoms: Symptoms
+) -> AsyncIterator[Any]:
     """MCP over a command's stdin and stdout.
 
     The SDK's own stdio transport buffers a line of any length, leaves the caller waiting after a
     reply that it cannot parse, and spares the children of a server that has exited.
     """
-    # In a session of its own, Ctrl-C reaches the server as our cancel and not as a signal.
-    process = await anyio.open_process(_split(command), start_new_session=True)
+    # Our own environment need not be active for `deskplan serve` to be found.
+    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+    process = await anyio.open_process(
+        _split(command),
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        start_new_session=True,  # so that Ctrl-C reaches it as our cancel, and not as a signal
+    )
     assert process.stdout and process.stderr
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage]()
     outgoing, to_write = anyio.create_memory_object_stream[SessionMessage](8)
