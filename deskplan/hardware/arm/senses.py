@@ -1,0 +1,76 @@
+"""What the arm can tell about its desk: from its cameras, and from the feel of its jaw."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from deskplan.errors import RigError
+from deskplan.hardware.arm.body import JAW, Body, Joints
+from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.kinematics import Kinematics
+from deskplan.hardware.arm.routes import REST, gap
+from deskplan.hardware.arm.settings import Marked, Setup
+from deskplan.hardware.arm.vision import Sighting, combine, sight
+
+STALL = 0.05  # radians short of its goal: the jaw is pressing on something
+THINNEST = 0.012  # metres; a narrower gap is the fingers meeting
+IN_HAND = 0.04  # metres from the grip to a marker on the held object
+AT_REST = np.radians(6)
+STRANGER = Marked(id="unidentified", kind="unknown")
+
+
+class Senses:
+    def __init__(
+        self, body: Body, kinematics: Kinematics, cameras: Mapping[str, Camera], setup: Setup
+    ) -> None:
+        self._body = body
+        self._kinematics = kinematics
+        self._cameras = cameras
+        self._setup = setup
+        self.reached_for = STRANGER  # what the jaws hold, if they hold anything
+
+    def held(self) -> Marked | None:
+        gripping = is_gripping(self._body.positions(), self._body.goals()[JAW])
+        return self.reached_for if gripping else None
+
+    def on_desk(self, view: str) -> dict[str, Sighting]:
+        """What one camera sees, leaving out whatever is in a bin or in the jaws."""
+        image, camera = self._body.image(view), self._cameras[view]
+        if (size := image.shape[1::-1]) != camera.size:
+            raise RigError(
+                f"Camera {view!r} gives {size[0]}×{size[1]} pixels, but was calibrated at "
+                f"{camera.size[0]}×{camera.size[1]}. Run `deskplan arm calibrate` again."
+            )
+        sightings = sight(image, camera, self._setup)
+        if self.held():
+            self._take_out_the_held(sightings)
+        bins = self._setup.bins.values()
+        return {
+            name: seen
+            for name, seen in sorted(sightings.items())
+            if not any(seen.is_in(bin_) for bin_ in bins)
+        }
+
+    def survey(self) -> dict[str, Sighting]:
+        """What is on the desk, by every camera together."""
+        views = [self.on_desk(view) for view in self._cameras]
+        names = sorted({name for view in views for name in view})
+        return {name: combine([view[name] for view in views if name in view]) for name in names}
+
+    def _take_out_the_held(self, sightings: dict[str, Sighting]) -> None:
+        """Eyes outrank memory: the arm may have caught a neighbour, or been started with a load."""
+        grip = self._kinematics.site("grip", self._body.positions())
+        distances = {name: np.linalg.norm(seen.point - grip) for name, seen in sightings.items()}
+        nearest = min(distances, key=lambda name: float(distances[name]), default=None)
+        if nearest is not None and distances[nearest] < IN_HAND:
+            self.reached_for = sightings.pop(nearest).thing
+        elif self.reached_for.id in sightings:
+            self.reached_for = STRANGER
+
+
+def is_gripping(positions: Joints, jaw_goal: float) -> bool:
+    return bool(positions[JAW] - jaw_goal > STALL and gap(positions[JAW]) > THINNEST)
+
+
+def is_at_rest(positions: Joints) -> bool:
+    return bool(np.abs(positions - REST)[:JAW].max() < AT_REST)

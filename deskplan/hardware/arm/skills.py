@@ -1,0 +1,193 @@
+"""The arm's skills, as a rig. They know only what the encoders and the cameras tell them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from deskplan.errors import RigError
+from deskplan.hardware.arm import routes
+from deskplan.hardware.arm.body import Array, Body
+from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.limits import Limits
+from deskplan.hardware.arm.motion import Blocked, Halt, Move, Mover, Route
+from deskplan.hardware.arm.senses import Senses, is_at_rest, is_gripping
+from deskplan.hardware.arm.settings import JOINTS, Marked, Setup
+from deskplan.hardware.arm.tools import check_arguments, describe
+from deskplan.hardware.policy import Action, Observation, PolicySkill
+from deskplan.hardware.refusal import refusal
+from deskplan.hardware.rig import LOOK, Call, Reply, Rig, Status, Tool
+
+SPARE_SPOTS = [np.array([x, y]) for x in (0.2, 0.24) for y in (0, -0.06, 0.06, -0.12, 0.12)]
+FREE_RADIUS = 0.05  # metres from a free spot to any object or bin
+
+
+class Arm(Rig):
+    def __init__(
+        self,
+        body: Body,
+        cameras: Mapping[str, Camera],
+        setup: Setup,
+        limits: Limits,
+        learned: Mapping[str, PolicySkill] | None = None,
+    ) -> None:
+        self._body = body
+        self._setup = setup
+        self._limits = limits
+        self._kinematics = limits.kinematics
+        self._senses = Senses(body, limits.kinematics, cameras, setup)
+        self._first_view = next(iter(cameras))
+        self._learned = learned or {}
+        self._tools = describe(cameras, setup.bins, self._learned)
+        self._misses: Counter[str] = Counter()  # failed grasps, by object
+        self._drops: Counter[str] = Counter()  # by bin
+        self._picked_at: list[Array] = []  # where the last object came from, if one has
+
+    def tools(self) -> Mapping[str, Tool]:
+        return self._tools
+
+    def call(self, call: Call) -> Reply:
+        check_arguments(self._tools, call)
+        began = self._body.now()
+        mover = Mover(self._body, self._limits, call)
+        try:
+            reply = self._run(mover, call)
+        except Blocked as blocked:
+            reply = blocked.reply
+            with suppress(Halt):
+                self._home(mover)
+        except Halt as halt:
+            reply = halt.reply
+        if reply.status is Status.REFUSED and mover.moved:  # a policy's later action, for one
+            reply = reply._replace(status=Status.FAILED)
+        held = self._senses.held()
+        data = {**reply.data, "holding": held and held.id}
+        return reply._replace(data=data, seconds=self._body.now() - began)
+
+    def close(self) -> None:
+        self._body.close()
+
+    def _run(self, mover: Mover, call: Call) -> Reply:
+        if call.tool in self._learned:
+            return self._act_out(mover, self._learned[call.tool], call.arguments)
+        skills: dict[str, Callable[..., Reply]] = {
+            LOOK: self._look,
+            "pick": self._pick,
+            "place": self._place,
+            "set_down": self._set_down,
+            "home": self._home,
+        }
+        return skills[call.tool](mover, **call.arguments)
+
+    def _look(self, _: Mover, view: str | None = None) -> Reply:
+        sightings = self._senses.on_desk(view or self._first_view)
+        objects = [
+            {"id": name, "kind": seen.thing.kind, "x": x, "y": y}
+            for name, seen in sightings.items()
+            for x, y in [seen.centre.round(4).tolist()]
+        ]
+        text = f"On the desk: {', '.join(sightings) or 'nothing'}."
+        return Reply(Status.OK, {"objects": objects}, text)
+
+    def _pick(self, mover: Mover, item_id: str) -> Reply:
+        if held := self._senses.held():
+            return refusal("precondition", f"The jaws already hold {held.id}.", name=held.id)
+        desk = self._senses.survey()
+        if item_id not in desk:
+            if not is_at_rest(self._body.positions()):
+                self._home(mover)  # it may be the arm that hides it
+            return Reply(Status.FAILED, {}, f"No camera sees {item_id} on the desk.")
+        target = desk.pop(item_id)
+        others = [seen.centre for seen in desk.values()]
+        headings = routes.grasp_headings(target.centre, target.yaw, target.thing, others)
+        start = self._body.goals()
+        # An error in the calibration would spoil the same grasp again, so each try turns the jaws.
+        options = chain.from_iterable(
+            routes.to_pick(self._kinematics, start, target.centre, target.thing, heading)
+            for heading in np.roll(headings, -self._misses[item_id])
+        )
+        self._senses.reached_for, self._picked_at = target.thing, [target.centre]
+        mover.follow(_in_reach(options, item_id, target.centre), loaded=True)
+        if self._senses.held():
+            return Reply(Status.OK, {}, f"Holding {item_id}.")
+        self._misses[item_id] += 1
+        return Reply(Status.FAILED, {}, f"The jaws closed on nothing. {item_id} may have moved.")
+
+    def _place(self, mover: Mover, bin: str) -> Reply:
+        held, place = self._load(), self._setup.bins[bin]
+        start = self._body.goals()
+        options = routes.to_drop(self._kinematics, start, place, held, self._drops[bin])
+        reply = self._deliver(mover, _in_reach(options, bin, np.array([place.x, place.y])), held)
+        self._drops[bin] += reply.ok
+        return reply._replace(data={"bin": bin}) if reply.ok else reply
+
+    def _set_down(self, mover: Mover) -> Reply:
+        held, start = self._load(), self._body.goals()
+        others = [seen.centre for seen in self._senses.survey().values()]
+        options = [
+            route
+            for spot in [*self._picked_at, *SPARE_SPOTS]
+            if self._is_free(spot, others)
+            for heading in routes.grasp_headings(spot, 0, held, others)
+            for route in routes.to_set_down(self._kinematics, start, spot, held, heading)
+        ]
+        if not options:
+            return Reply(Status.FAILED, {}, f"There is no free spot for {held.id}.")
+        return self._deliver(mover, options, held)
+
+    def _home(self, mover: Mover) -> Reply:
+        options = routes.to_rest(self._kinematics, self._body.goals())
+        mover.follow(options, loaded=self._senses.held() is not None)
+        if is_at_rest(self._body.positions()):
+            return Reply(Status.OK, {}, "Parked.")
+        return Reply(Status.FAILED, {}, "The arm stopped short of its rest pose.")
+
+    def _act_out(self, mover: Mover, skill: PolicySkill, arguments: Mapping[str, Any]) -> Reply:
+        """A policy's path is not known ahead, so each action is checked as it comes."""
+        began = self._body.now()
+
+        def observe(step: int) -> Observation:
+            mover.stop_if_due()
+            joints, gripping = self._body.positions().tolist(), self._senses.held() is not None
+            return Observation(joints, self._body.image, gripping, arguments, step)
+
+        def act(action: Action) -> None:
+            goals = np.asarray(action, dtype=float)
+            if goals.shape != (len(JOINTS),) or not np.isfinite(goals).all():
+                raise RigError(
+                    f"A policy must give {len(JOINTS)} joint angles, not {action!r:.80}."
+                )
+            mover.follow([[Move(goals, 1 / skill.rate, eased=False)]], loaded=True)
+
+        return skill.run(observe, act)
+
+    def _load(self) -> Marked:
+        if (held := self._senses.held()) is None:
+            raise Halt(refusal("precondition", "The jaws hold nothing.", name="holding"))
+        return held
+
+    def _deliver(self, mover: Mover, options: Iterable[Route], held: Marked) -> Reply:
+        """Follow a route that opens the jaws. It worked if they were full until then, not after."""
+        readings = mover.follow(options, loaded=True)
+        if not all(is_gripping(joints, routes.SHUT) for joints in readings[:-1]):
+            return Reply(Status.FAILED, {}, f"{held.id} slipped out on the way.")
+        if self._senses.held():
+            return Reply(Status.FAILED, {}, f"{held.id} is still in the jaws.")
+        return Reply(Status.OK, {}, f"Let go of {held.id}.")
+
+    def _is_free(self, spot: Array, others: Iterable[Array]) -> bool:
+        to_objects = (np.linalg.norm(spot - other) for other in others)
+        bins = self._setup.bins.values()
+        to_bins = (np.abs(spot - (b.x, b.y)).max() - b.width / 2 for b in bins)
+        return all(distance > FREE_RADIUS for distance in chain(to_objects, to_bins))
+
+
+def _in_reach(options: Iterable[Route], name: str, place: Array) -> Iterable[Route]:
+    remaining = iter(options)
+    if (first := next(remaining, None)) is None:
+        x, y = place.round(3).tolist()
+        raise Halt(refusal("reach", f"{name} is out of reach, at x {x}, y {y}.", name=name))
+    return chain([first], remaining)

@@ -1,0 +1,81 @@
+"""An image in, the marked objects out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from deskplan.hardware.arm.body import Array, Image
+from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.settings import BinPlace, Marked, Setup
+
+MARKERS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+SQUARE = np.array([[-1, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]]) / 2  # in OpenCV's corner order
+MAX_MISFIT = 0.15  # of a marker's side; any more, and it is not lying flat at its object's height
+WALL = 0.002  # metres from the inside of a bin to the middle of its wall
+
+
+class Sighting(NamedTuple):
+    thing: Marked
+    centre: Array  # x and y, exact if the object stands on the desk
+    yaw: float
+    misfit: float  # how far the marker is from a level square at the object's height
+    point: Array  # x, y and z of the marker from its apparent size: rough, but good anywhere
+
+    def is_in(self, bin_: BinPlace) -> bool:
+        middle = np.array([bin_.x, bin_.y])
+        offsets = (np.abs(place[:2] - middle).max() for place in (self.centre, self.point))
+        return bool(min(offsets) < bin_.width / 2 + WALL)
+
+
+def sight(image: Image, camera: Camera, setup: Setup) -> dict[str, Sighting]:
+    """Each object in view, by id. Of several marked faces, the one on top is used."""
+    sightings = []
+    for number, corners in find_markers(image):
+        thing = setup.markers.get(number) or Marked(id=f"marker_{number}", kind="unknown")
+        seen = _locate(thing, corners, camera, setup.marker_size)
+        if number in setup.markers or seen.misfit < MAX_MISFIT:  # else it is likely a misreading
+            sightings.append(seen)
+    return {seen.thing.id: seen for seen in sorted(sightings, key=lambda seen: -seen.misfit)}
+
+
+def find_markers(image: Image) -> list[tuple[int, Array]]:
+    """The number and the four corners, in pixels, of each marker."""
+    parameters = cv2.aruco.DetectorParameters()
+    parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    # One threshold, well above the noise: with the default three, grain alone costs seconds.
+    parameters.adaptiveThreshWinSizeMin = parameters.adaptiveThreshWinSizeMax = 15
+    parameters.adaptiveThreshConstant = 20
+    # A marker nearly fills its face, whose outline must not be taken for it.
+    parameters.minMarkerDistanceRate = 0.03
+    grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (3, 3), 0)
+    corners, numbers, _ = cv2.aruco.ArucoDetector(MARKERS, parameters).detectMarkers(grey)
+    if numbers is None:
+        return []
+    return [
+        (int(number), np.asarray(quad, dtype=float).reshape(4, 2))
+        for number, quad in zip(numbers.ravel(), corners, strict=True)
+    ]
+
+
+def combine(sightings: Sequence[Sighting]) -> Sighting:
+    """Several cameras' sightings of one object as one. A square looks alike every quarter turn."""
+    best = min(sightings, key=lambda seen: seen.misfit)
+    level = [seen for seen in sightings if seen.misfit < MAX_MISFIT] or [best]
+    return best._replace(
+        centre=np.mean([seen.centre for seen in level], axis=0),
+        yaw=float(np.angle(sum(np.exp(4j * seen.yaw) for seen in level)) / 4),
+    )
+
+
+def _locate(thing: Marked, corners: Array, camera: Camera, size: float) -> Sighting:
+    laid = camera.on_plane(corners, thing.height)
+    centre = laid.mean(axis=0)
+    # As complex numbers, a level square is the standard one times a single turn.
+    turns = ((laid - centre) @ [1, 1j]) / (size * SQUARE[:, :2] @ [1, 1j])
+    yaw = float(np.angle(turns.mean()))
+    misfit = float(np.abs(turns - np.exp(1j * yaw)).mean())
+    lens = camera.matrix, np.array(camera.distortion)
+    offset = cv2.solvePnP(size * SQUARE, corners, *lens, flags=cv2.SOLVEPNP_SQPNP)[2]
+    return Sighting(thing, centre, yaw, misfit, camera.position + camera.axes @ offset.ravel())

@@ -1,0 +1,85 @@
+"""The physics desk as a world: the arm's own skills for the agent, MuJoCo's state for the grader."""
+
+from pathlib import Path
+
+import numpy as np
+
+from deskplan.domain.layout import Layout
+from deskplan.errors import DeskplanError
+from deskplan.hardware.arm.body import Array
+from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.kinematics import Kinematics
+from deskplan.hardware.arm.limits import Limits
+from deskplan.hardware.arm.senses import is_at_rest
+from deskplan.hardware.arm.settings import Marked
+from deskplan.hardware.arm.skills import Arm
+from deskplan.worlds.desk_state import DeskState, TrueBin, TrueItem
+from deskplan.worlds.dials import Dials
+from deskplan.worlds.physics.arrange import arrange
+from deskplan.worlds.physics.body import SimulatedBody
+from deskplan.worlds.physics.scene import VIEWS, block_name, build
+from deskplan.worlds.physics.video import record
+from deskplan.worlds.world import World
+
+
+class PhysicsDesk(World[DeskState]):
+    def __init__(self, layout: Layout, seed: int, dials: Dials, video: Path | None = None) -> None:
+        placing, calibrating, sensing = np.random.default_rng(seed % 2**64).spawn(3)
+        arrangement = arrange(layout, placing)
+        self.setup = arrangement.setup
+        self.body = SimulatedBody(build(arrangement, layout.rules), dials, sensing)
+        self.cameras = {
+            view: _miscalibrated(camera, dials.calibration_error, calibrating)
+            for view, camera in VIEWS.items()
+        }
+        arm = Kinematics()
+        self.limits = Limits(
+            arm, arm.ranges, np.radians(self.setup.max_step), layout.safety.keep_out
+        )
+        self.rig = Arm(self.body, self.cameras, self.setup, self.limits)
+        self.faults = []
+        if video is not None:
+            try:
+                record(self.body, video, self.labels)
+            except DeskplanError:
+                self.body.close()
+                raise
+
+    def truth(self) -> DeskState:
+        return DeskState(
+            items={thing.id: self._item(n, thing) for n, thing in self.setup.markers.items()},
+            bins={name: TrueBin(place.x, place.y) for name, place in self.setup.bins.items()},
+            home=is_at_rest(self.body.positions()),
+        )
+
+    def labels(self) -> dict[str, Array]:
+        """Where to write the name of each bin, and of each block on the desk."""
+        truth = self.truth()
+        blocks = {name: item for name, item in truth.items.items() if item.where == "desk"}
+        return {
+            **{name: np.array([at.x + 0.05, at.y, 0]) for name, at in truth.bins.items()},
+            **{name: np.array([at.x + 0.017, at.y, 0]) for name, at in blocks.items()},
+        }
+
+    def _item(self, number: int, thing: Marked) -> TrueItem:
+        block = self.body.data.body(block_name(number))
+        x, y, z = block.xpos.tolist()
+        if self._touches(block.id, "jaw") and self._touches(block.id, "gripper"):
+            return TrueItem(thing.kind, x, y, "gripper")
+        for name, place in self.setup.bins.items():
+            over = max(abs(x - place.x), abs(y - place.y)) < place.width / 2
+            if over and z < place.height + thing.height:
+                return TrueItem(thing.kind, x, y, "bin", bin=name)
+        return TrueItem(thing.kind, x, y)
+
+    def _touches(self, block: int, link: str) -> bool:
+        model = self.body.model
+        pairs = model.geom_bodyid[self.body.data.contact.geom].tolist()
+        return any({block, model.body(link).id} == set(pair) for pair in pairs)
+
+
+def _miscalibrated(camera: Camera, metres: float, random: np.random.Generator) -> Camera:
+    """What the skills are told about a camera: its position is off, in a random direction."""
+    direction = random.normal(size=3)
+    position = camera.position + metres * direction / np.linalg.norm(direction)
+    return camera.model_copy(update={"position": tuple(position.tolist())})
