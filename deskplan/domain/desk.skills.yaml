@@ -24,6 +24,7 @@ skills:
   place:
     description: Drop the held object into an open bin. This cannot be undone.
     arguments: {bin: b}
+    supplied: [x, y]
     ends: The jaws are open above the bin.
     timeout: 20
     reports: {holding: holding}

@@ -20,6 +20,7 @@ class Contract(Section):
     arguments: dict[str, str] | None = Field(
         None, description="Tool argument to operator parameter. Default: the same names."
     )
+    supplied: Names = Field((), description="Further arguments, which the belief supplies.")
     ends: str = Field("", description="The event that ends the skill, short of its timeout.")
     timeout: float = Field(30.0, gt=0, description="Seconds.")
     reports: dict[str, str] = Field(

@@ -1,0 +1,136 @@
+"""A job: what the TASK files hold, split into what the agent may know and what it may not."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from deskplan.domain.desk import layout_task
+from deskplan.domain.layout import Layout, read_layout
+from deskplan.domain.pddl.reader import read_task
+from deskplan.domain.task import Task
+from deskplan.errors import InputError
+from deskplan.operators.contract import Skills, make_skills, read_skills
+from deskplan.perception.brief import Brief
+
+if TYPE_CHECKING:
+    from deskplan.api.choice import RigChoice
+    from deskplan.grader.verdict import Verdict
+    from deskplan.worlds.world import World
+
+
+class Job(ABC):
+    files: tuple[Path, ...] = ()
+    layout: Layout | None = None
+    simulators: tuple[str, ...]  # the first is the default
+
+    @property
+    @abstractmethod
+    def task(self) -> Task:
+        """The start as the files give it, for `plan` and `validate`. Never shown to the agent."""
+
+    @property
+    @abstractmethod
+    def brief(self) -> Brief:
+        """A fresh copy of what the agent is told."""
+
+    @abstractmethod
+    def simulate(self, name: str, choice: RigChoice) -> World[Any]: ...
+
+    @abstractmethod
+    def grade(self, world: World[Any], brief: Brief | None = None) -> Verdict:
+        """Judge the world by the files' goal, or by the one that an instruction put in `brief`."""
+
+    @property
+    def planning_task(self) -> Task:
+        """`task` without the operators that only stand in for others."""
+        return replace(self.task, domain=self.brief.planning_domain(self.brief.skills.keys()))
+
+
+class DeskJob(Job):
+    layout: Layout
+    simulators = ("desk", "physics")
+
+    def __init__(self, layout: Layout, files: Sequence[Path] = ()) -> None:
+        self.layout, self.files = layout, tuple(files)
+
+    @cached_property
+    def task(self) -> Task:
+        self._need_objects()
+        return layout_task(self.layout)
+
+    @property
+    def brief(self) -> Brief:
+        from deskplan.perception.desk import DeskBrief
+
+        return DeskBrief(self.layout.rules)
+
+    def simulate(self, name: str, choice: RigChoice) -> World[Any]:
+        self._need_objects()
+        if name == "physics":
+            from deskplan.extras import require
+
+            require("physics", "--rig physics")
+            from deskplan.worlds.physics.desk import PhysicsDesk
+
+            return PhysicsDesk(self.layout, choice.seed, choice.dials, choice.video)
+        from deskplan.worlds.mock_desk import MockDesk
+
+        return MockDesk(self.layout, choice.seed, choice.dials)
+
+    def grade(self, world: World[Any], brief: Brief | None = None) -> Verdict:
+        from deskplan.grader.verdict import grade_desk
+        from deskplan.perception.desk import DeskBrief
+
+        return grade_desk(world.truth(), brief.rules if isinstance(brief, DeskBrief) else self.layout)
+
+    def _need_objects(self) -> None:
+        if self.layout.objects is None:
+            source = self.files[0] if self.files else "The layout"
+            raise InputError(f"{source}: no 'objects'. List them, or name a rig that can look.")
+
+
+class PddlJob(Job):
+    simulators = ("pddl",)
+
+    def __init__(self, task: Task, skills: Skills | None = None, files: Sequence[Path] = ()) -> None:
+        self._task, self.files = task, tuple(files)
+        self._skills = skills or make_skills(task.domain, {}, task.domain.name)
+
+    @property
+    def task(self) -> Task:
+        return self._task
+
+    @property
+    def brief(self) -> Brief:
+        from deskplan.perception.pddl import PddlBrief
+
+        return PddlBrief(self._task, self._skills)
+
+    def simulate(self, name: str, choice: RigChoice) -> World[Any]:
+        from deskplan.worlds.pddl_world import PddlWorld
+
+        return PddlWorld(self._task, self._skills, choice.seed, choice.dials)
+
+    def grade(self, world: World[Any], brief: Brief | None = None) -> Verdict:
+        from deskplan.grader.verdict import grade_facts
+        from deskplan.perception.pddl import PddlBrief
+
+        return grade_facts(world.truth(), brief.problem if isinstance(brief, PddlBrief) else self.task)
+
+
+def load(task_files: Sequence[str | PathLike[str]]) -> Job:
+    """Read a layout, or a domain and a problem."""
+    files = [Path(file) for file in task_files]
+    match files:
+        case [domain, problem]:
+            task = read_task(domain, problem)
+            return PddlJob(task, read_skills(task.domain, domain), files)
+        case [file] if file.suffix.lower() != ".pddl":
+            return DeskJob(read_layout(file), files)
+    raise InputError("Give one layout file, or a PDDL domain file followed by a problem file.")

@@ -1,0 +1,151 @@
+"""The plan in hand, kept valid as the belief changes."""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from functools import lru_cache
+
+from deskplan.domain.facts import Plan, Step
+from deskplan.domain.formula import TRUE, And, Formula
+from deskplan.domain.task import Task
+from deskplan.errors import EngineError
+from deskplan.executor.diagnosis import Cause, Diagnosis
+from deskplan.executor.events import Planned
+from deskplan.executor.link import Halt, Link
+from deskplan.operators.causal import causal_links
+from deskplan.operators.semantics import Situation
+from deskplan.operators.validation import validate
+from deskplan.perception.belief import Belief
+from deskplan.perception.brief import Brief, Shortfall
+from deskplan.perception.observation import Aspect
+from deskplan.planner.planner import Planner
+
+MOST_LINKED_STEPS = 300  # a longer plan's causal graph is no use to a reader
+
+
+class Agenda:
+    def __init__(
+        self, brief: Brief, belief: Belief, link: Link, planner: Planner, available: Set[str]
+    ) -> None:
+        self.steps: Plan = ()
+        self.given_up: dict[Step, Diagnosis] = {}
+        self.shortfalls: tuple[Shortfall, ...] = ()
+        self.dropped: dict[Formula, str] = {}
+        self.aim: Formula = TRUE  # the part of the goal that the plan is for
+        self.decisions = 0
+        self._brief, self._belief, self._link, self._planner = brief, belief, link, planner
+        self._planning_domain = brief.planning_domain(available)
+        self._avoided: set[Step] = set()
+        self._task_at = lru_cache(1)(lambda _version: brief.task(belief))
+        self._situation_at = lru_cache(1)(lambda _version: Situation(self.task))
+        self._valid_at: int | None = None  # the version of the belief that the plan was made for
+
+    @property
+    def task(self) -> Task:
+        """The whole task, from what is believed now."""
+        return self._task_at(self._belief.version)
+
+    @property
+    def situation(self) -> Situation:
+        """The believed state, to be read and not changed."""
+        return self._situation_at(self._belief.version)
+
+    @property
+    def is_current(self) -> bool:
+        return self._valid_at == self._belief.version
+
+    def first_step_can_run(self) -> bool:
+        """The last check before a call. It fails only if a brief and its domain disagree."""
+        if blockers := self.situation.blockers(self.steps[0]):
+            self.reconsider()
+        return not blockers
+
+    def adopt(self, plan: Plan) -> None:
+        """Take somebody else's plan, but only if it is valid."""
+        validation = validate(self.task, plan)
+        if not validation.valid:
+            raise Halt("refused", f"The plan is not valid. {validation.reason}", Cause.PLAN_WRONG)
+        self.aim, self._valid_at = self.task.goal, self._belief.version
+        self._announce(validation.plan)
+
+    def keep_valid(self) -> None:
+        """Carry on through changes that do not matter; else repair; else plan afresh."""
+        if self.is_current:
+            return
+        before, first = (self.steps, self._left_out()), not self.decisions
+        steps = self._plan(self._avoided)
+        if self._avoided and self.dropped:
+            self._avoided.clear()  # there is no way round, so the step gets another chance
+            steps = self._plan(self._avoided)
+        self._valid_at = self._belief.version
+        if (steps, self._left_out()) != before or (first and not steps):
+            self._announce(steps)
+
+    def advance(self, predicted_from: int) -> None:
+        """The first step is done. If nothing else has changed since then, the rest still holds."""
+        self.steps = self.steps[1:]
+        if self._belief.version == predicted_from:
+            self._valid_at = predicted_from
+
+    def avoid(self, step: Step) -> None:
+        """Prefer plans without this step."""
+        self._avoided.add(step)
+        self._valid_at = None
+
+    def give_up(self, step: Step, why: Diagnosis) -> None:
+        self.given_up[step] = why
+        self._valid_at = None
+
+    def reconsider(self) -> None:
+        self._valid_at = None
+
+    def can_stand_in(self, substitute: Step) -> bool:
+        """Whether the plan still works with this as its first step."""
+        task = replace(self.task, goal=self.aim, banned=frozenset(self.given_up))
+        return validate(task, (substitute, *self.steps[1:])).valid
+
+    def next_commitment(self) -> tuple[Step, list[Aspect]] | None:
+        """The next step that cannot be undone, and what it rests on that is so already.
+
+        That is checked now and not at the step: an object in the gripper can no longer be seen.
+        """
+        skills = self._brief.skills
+        index = next((i for i, s in enumerate(self.steps) if not skills[s.action].reversible), None)
+        if index is None:
+            return None
+        situation, made = Situation(self.task), set()
+        for step in self.steps[:index]:
+            change = situation.apply(step)
+            made |= {self._brief.aspect_of(fact) for fact in change.added | change.deleted}
+        needs = {self._brief.aspect_of(need.fact) for need in situation.needs(self.steps[index])}
+        return self.steps[index], sorted(aspect for aspect in needs - made if aspect)
+
+    def _plan(self, avoided: Set[Step]) -> Plan:
+        self.decisions += 1
+        banned = frozenset(self.given_up.keys() | avoided)
+        whole = replace(self.task, domain=self._planning_domain, banned=banned)
+        eased, self.shortfalls = self._brief.ease(whole)
+        answer, dropped = self._planner.plan_most(eased, self.steps)
+        if answer.status == "unknown":
+            raise Halt("stopped", f"No plan was found. {answer.reason}", Cause.PLAN_WRONG, 3)
+        self.dropped = dict(dropped)
+        wanted = Situation(eased).unmet(eased.goal) if dropped else [eased.goal]
+        self.aim = And(tuple(part for part in wanted if part not in dropped))
+        steps = tuple(answer.plan or ())
+        # The planner has validated it for the eased task. It must also run in the real one.
+        if eased is not whole and not (check := validate(replace(whole, goal=TRUE), steps)).valid:
+            raise EngineError(f"A plan for the eased task is not valid. {check.reason}")
+        return steps
+
+    def _left_out(self) -> tuple[str, ...]:
+        return (*map(str, self.shortfalls), *(f"{g}: {why}" for g, why in self.dropped.items()))
+
+    def _announce(self, steps: Plan) -> None:
+        self.steps = steps
+        self._link.task_size = max(self._link.task_size, len(steps))
+        if self._link.has_listener:
+            self._link.emit(Planned(tuple(map(str, steps)), self._left_out(), tuple(self._links())))
+
+    def _links(self) -> Iterator[tuple[int | None, str, int | None]]:
+        if len(self.steps) <= MOST_LINKED_STEPS:
+            for link in causal_links(replace(self.task, goal=self.aim), self.steps):
+                yield link.producer, str(link.literal), link.consumer

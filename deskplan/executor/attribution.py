@@ -1,0 +1,128 @@
+"""Naming the layer that broke, from evidence that the skill did not supply. Pure functions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from deskplan.domain.facts import State, Step
+from deskplan.executor.diagnosis import Detail, Diagnosis
+from deskplan.hardware.rig import Reply, Status
+from deskplan.perception.belief import Surprise
+from deskplan.perception.observation import Aspect
+
+Describe = Callable[[Aspect, State], str]
+
+HABIT = 3  # misses in a row after which the operator is blamed, and no longer the attempt
+MOST_QUOTED = 4
+
+
+class Attempt(NamedTuple):
+    """One call of a skill, and what the looks after it showed."""
+
+    step: Step
+    reply: Reply
+    predicted: Mapping[Aspect, State]
+    found: Mapping[Aspect, State]  # the same aspects, as they are now believed to be
+    surprises: Sequence[Surprise]
+    could_run: bool  # its precondition holds in the corrected belief
+    habitual_miss: str | None = None  # an effect that this operator has missed HABIT times running
+
+    @property
+    def missed(self) -> list[Aspect]:
+        return [aspect for aspect, value in self.predicted.items() if self.found[aspect] != value]
+
+    @property
+    def culprits(self) -> list[Surprise]:
+        """The surprises that would explain a failure without blaming the skill."""
+        if not self.reply.ok and self.could_run:
+            return []
+        if self.reply.ok:
+            # Something that it works on has changed, such as a target that has moved.
+            others = (s for s in self.surprises if s.changeable and s.aspect not in self.predicted)
+            return [s for s in others if set(subjects_of([s])) & set(self.step.args)]
+        return [s for s in self.surprises if self.predicted.get(s.aspect) != s.seen]
+
+
+def attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
+    """Why a step did not go as its contract says."""
+    step, reply, missed = attempt.step, attempt.reply, attempt.missed
+    predicted = tuple(describe(aspect, attempt.predicted[aspect]) for aspect in missed)
+    seen = tuple(describe(aspect, attempt.found[aspect]) for aspect in missed)
+    contrast = _contrast(predicted, seen) if missed else "yet its effects are there"
+
+    def blame(detail: Detail, evidence: str) -> Diagnosis:
+        return Diagnosis(detail, evidence, step.args, predicted, seen)
+
+    if culprits := attempt.culprits:
+        own = [s for s in culprits if s.aspect in attempt.predicted]
+        if own and all(s.seen and not s.unconfirmed_effect_of for s in own):
+            return blame(Detail.SLIP, f"It failed part-way: {contrast}.")
+        change = Detail.SIDE_EFFECT if reply.ok else Detail.STALE_MEMORY
+        return attribute_change(culprits, describe, change)[0]
+    match reply.status:
+        case Status.REFUSED:
+            return blame(Detail.REFUSED, f"The rig refused: {reply.text or 'no reason given'}")
+        case Status.TIMEOUT | Status.UNANSWERED:
+            return blame(Detail.TIMEOUT, f"It did not end in time: {contrast}.")
+        case Status.FAILED:
+            detail = Detail.SLIP if missed else Detail.FALSE_REPORT
+            return blame(detail, f"It reported failure: {contrast}.")
+    if attempt.habitual_miss:
+        return blame(
+            Detail.OPERATOR_EFFECT,
+            f"{step.action} keeps reporting success without its effect {attempt.habitual_miss}. "
+            f"Check that effect in the domain: {contrast}.",
+        )
+    return blame(Detail.FALSE_REPORT, f"It reported success: {contrast}.")
+
+
+def attribute_change(
+    surprises: Iterable[Surprise], describe: Describe, change: Detail
+) -> list[Diagnosis]:
+    """Why beliefs were overturned: one diagnosis for each detail.
+
+    `change` is what a real change to a known thing would be called in the circumstances.
+    """
+    by_detail: dict[Detail, list[Surprise]] = defaultdict(list)
+    for surprise in surprises:
+        by_detail[_detail_of(surprise, change)].append(surprise)
+    return [_diagnose(detail, group, describe) for detail, group in by_detail.items()]
+
+
+def _detail_of(surprise: Surprise, change: Detail) -> Detail:
+    if change is Detail.RECONNECT and surprise.changeable:
+        return change
+    if surprise.overlooked or not surprise.changeable:
+        return Detail.GROUNDING
+    if surprise.unconfirmed_effect_of:
+        return Detail.FALSE_REPORT
+    return change if surprise.expected else Detail.DRIFT
+
+
+_LEAD_IN = {
+    Detail.GROUNDING: "The plan rested on a bad look",
+    Detail.FALSE_REPORT: "An earlier step reported success",
+    Detail.DRIFT: "The world changed by itself",
+    Detail.SIDE_EFFECT: "Something changed that the last step should have left alone",
+    Detail.STALE_MEMORY: "What was remembered is out of date",
+    Detail.RECONNECT: "The world changed while the run was down",
+}
+
+
+def _diagnose(detail: Detail, group: Sequence[Surprise], describe: Describe) -> Diagnosis:
+    predicted = tuple(describe(s.aspect, s.expected) for s in group)
+    seen = tuple(describe(s.aspect, s.seen) for s in group)
+    evidence = f"{_LEAD_IN[detail]}: {_contrast(predicted, seen)}."
+    return Diagnosis(detail, evidence, subjects_of(group), predicted, seen)
+
+
+def subjects_of(surprises: Iterable[Surprise]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for surprise in surprises for name in surprise.aspect[1:]))
+
+
+def _contrast(predicted: Sequence[str], seen: Sequence[str]) -> str:
+    def quote(statements: Sequence[str]) -> str:
+        more = len(statements) - MOST_QUOTED
+        return ", ".join(statements[:MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
+
+    return f"expected that {quote(predicted)}; found that {quote(seen)}"

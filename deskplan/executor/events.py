@@ -1,0 +1,142 @@
+"""The one stream from which the terminal, the JSON, the journal and the report are all made."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from deskplan.domain.facts import Fact
+from deskplan.executor.diagnosis import Cause, Detail
+from deskplan.executor.ladder import Rung
+from deskplan.hardware.rig import Status
+from deskplan.perception.observation import Aspect
+
+Monitor: TypeAlias = Literal["postcondition", "scene", "goal"]
+Ending: TypeAlias = Literal["done", "incomplete", "refused", "stopped"]
+
+
+@dataclass(frozen=True)
+class Started:
+    """The first event: enough to open the same task and rig again."""
+
+    domain: str
+    files: Mapping[str, str]  # the task's files, name to text
+    rig: Mapping[str, Any]
+    settings: Mapping[str, Any]
+    instruction: str | None = None
+
+
+@dataclass(frozen=True)
+class GoalSet:
+    reading: str
+    goal: Any
+
+
+@dataclass(frozen=True)
+class Planned:
+    steps: tuple[str, ...]
+    left_out: tuple[str, ...]
+    # Causal links: the step that makes a fact true (None: the start), the fact, and the step that
+    # needs it (None: the goal). Steps count from 0.
+    links: tuple[tuple[int | None, str, int | None], ...] = ()
+
+
+@dataclass(frozen=True)
+class Calling:
+    """In the journal, on disk, before the call is made."""
+
+    id: str
+    tool: str
+    arguments: Mapping[str, Any]
+    step: tuple[str, ...] | None  # the action, then its arguments; None for a look
+
+
+@dataclass(frozen=True)
+class Replied:
+    id: str
+    status: Status
+    data: Mapping[str, Any]
+    text: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Believed:
+    """The belief changed: these aspects now make these facts true."""
+
+    values: tuple[tuple[Aspect, tuple[Fact, ...]], ...]
+    objects: Mapping[str, str]  # newly known
+    concludes: str | None = None  # the id of the call whose outcome this settles
+
+
+@dataclass(frozen=True)
+class Failure:
+    step: str | None  # the last step called
+    cause: Cause
+    detail: Detail
+    rung: Rung
+    evidence: str
+    monitor: Monitor
+    subjects: tuple[str, ...]
+    predicted: tuple[str, ...]
+    seen: tuple[str, ...]
+    call: int  # how many calls had been made
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Resumed:
+    gap: tuple[str, ...]  # where the remembered belief and the fresh looks differ
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The agent's own account. It claims only what it observed."""
+
+    outcome: Ending
+    cause: Cause | None
+    reason: str | None  # why it ended short
+    unmet: tuple[str, ...]
+    unchecked: tuple[str, ...]  # what no look could confirm
+    failures: tuple[Failure, ...]
+    calls: int
+    robot_seconds: float
+    thinking_seconds: float
+    decisions: int  # calls of the planner
+    interventions: int
+    exit_status: int
+    findings: tuple[str, ...] = ()  # what it was sent to find out
+
+
+@dataclass(frozen=True)
+class Truth:
+    """From the simulator, for the report. The agent never receives it."""
+
+    state: Any
+
+
+@dataclass(frozen=True)
+class Graded:
+    passed: bool
+    unmet: tuple[str, ...]
+
+
+Event: TypeAlias = (
+    Started
+    | GoalSet
+    | Planned
+    | Calling
+    | Replied
+    | Believed
+    | Failure
+    | Asked
+    | Resumed
+    | Outcome
+    | Truth
+    | Graded
+)
+Listener: TypeAlias = Callable[[Event], None]

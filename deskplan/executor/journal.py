@@ -1,0 +1,90 @@
+"""A run's folder and its journal: one JSON event a line, on disk before each physical call."""
+
+import json
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from deskplan.errors import InputError
+from deskplan.executor.events import Calling, Event, Outcome, Replied
+
+JOURNAL = "journal.jsonl"
+VERSION = 1
+# A big scene is listed anew by every look. What the agent made of it is kept in `Believed`.
+MOST_REPLY_BYTES = 16_000
+
+_EVENT_TYPES = {event_type.__name__: event_type for event_type in get_args(Event)}
+
+
+class Journal:
+    """The writer. It holds a lock that dies with the process, so two cannot drive one run."""
+
+    def __init__(self, folder: Path, *, resume: bool = False) -> None:
+        from filelock import FileLock, Timeout
+
+        self.folder, path = folder, folder / JOURNAL
+        if resume and not path.is_file():
+            raise InputError(f"{folder} is not a run's folder: it has no {JOURNAL}.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock = FileLock(folder / "lock", blocking=False)
+            self._lock.acquire()
+            self._file = path.open("r+b" if resume else "xb")
+        except Timeout:
+            raise InputError(f"Another process is driving the run in {folder}.") from None
+        except OSError as error:
+            taken = f"{folder} already holds a run. Resume it, or choose another folder."
+            raise InputError(taken if path.exists() else f"{folder}: {error.strerror}.") from None
+        # A crash can leave half a line, which must not be joined to the next.
+        end = self._file.read().rfind(b"\n") + 1 if resume else 0
+        self._file.truncate(self._file.seek(end))
+        if not end:
+            self._write({"journal": "deskplan", "version": VERSION})
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Replied) and len(to_json(event.data)) > MOST_REPLY_BYTES:
+            event = replace(event, data={})
+        self._write({"event": type(event).__name__, **vars(event)})
+        if isinstance(event, Outcome) or (isinstance(event, Calling) and event.step):
+            os.fsync(self._file.fileno())
+
+    def _write(self, record: dict[str, Any]) -> None:
+        self._file.write(to_json(record, inf_nan_mode="null") + b"\n")
+        self._file.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
+        self._lock.release()
+
+
+def read_journal(folder: Path) -> list[Event]:
+    path = folder / JOURNAL
+    try:
+        # Whatever follows the last newline was cut short by a crash.
+        lines = path.read_bytes().split(b"\n")[:-1]
+    except OSError:
+        raise InputError(f"{folder} is not a run's folder: it has no {JOURNAL}.") from None
+    events = []
+    for number, line in enumerate(lines, 1):
+        try:
+            record = json.loads(line)
+            if number > 1:
+                events.append(_reader(record["event"]).validate_python(record))
+            elif record["version"] > VERSION:
+                raise InputError(f"{path} was written by a later deskplan. Upgrade to read it.")
+        except (ValueError, LookupError, TypeError, ValidationError):
+            raise InputError(f"{path}:{number}: this line of the journal is damaged.") from None
+    return events
+
+
+@cache
+def _reader(name: str) -> TypeAdapter[Event]:
+    return TypeAdapter(_EVENT_TYPES[name])

@@ -1,0 +1,101 @@
+"""The agent's line to the rig and to people. It keeps the clocks and enforces the budgets."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias
+
+from deskplan.domain.facts import Step
+from deskplan.executor.diagnosis import Cause
+from deskplan.executor.events import Asked, Calling, Ending, Event, Listener, Replied
+from deskplan.executor.settings import Settings
+from deskplan.hardware.rig import Call, Reply, Rig, Status
+
+MOST_UNANSWERED = 5  # in a row, after which the rig is taken to be stuck
+
+
+class Question(NamedTuple):
+    text: str
+    options: tuple[str, ...]
+    about: tuple[str, ...] = ()  # the aspect in doubt, such as ("kind", "obj3")
+
+
+Ask: TypeAlias = Callable[[Question], str | None]
+"""Returns one of the options, or None for no answer."""
+
+
+class Halt(Exception):
+    """Ends the run where it stands. With no cause, the recent failures supply one."""
+
+    def __init__(
+        self, ending: Ending, reason: str, cause: Cause | None = None, exit_status: int = 1
+    ) -> None:
+        super().__init__(reason)
+        self.ending, self.cause, self.exit_status = ending, cause, exit_status
+
+
+class Link:
+    def __init__(
+        self, rig: Rig, settings: Settings, listener: Listener | None, ask: Ask | None
+    ) -> None:
+        self.rig, self.settings = rig, settings
+        self.has_listener, self.has_person = listener is not None, ask is not None
+        self.calls = self.interventions = 0
+        self.robot_seconds = 0.0
+        self.task_size = 0  # the budgets grow with it
+        self._listener, self._ask = listener, ask
+        self._prefix = os.urandom(6).hex()
+        self._unanswered = 0
+        self._thought_began = time.perf_counter()
+
+    @property
+    def thinking_seconds(self) -> float:
+        """All the time not spent waiting for the rig or a person."""
+        return time.perf_counter() - self._thought_began
+
+    def emit(self, event: Event) -> None:
+        if self._listener:
+            self._listener(event)
+
+    def call(
+        self, tool: str, arguments: Mapping[str, Any], timeout: float, step: Step | None = None
+    ) -> tuple[str, Reply]:
+        self._check_budgets()
+        self.calls += 1
+        call_id = f"{self._prefix}-{self.calls}"
+        self.emit(Calling(call_id, tool, arguments, (step.action, *step.args) if step else None))
+        with self.waiting():
+            timeout = self.settings.skill_timeout or timeout
+            reply = self.rig.call(Call(tool, arguments, timeout, call_id))
+        self.robot_seconds += reply.seconds
+        if step:
+            self._unanswered = self._unanswered + 1 if reply.status is Status.UNANSWERED else 0
+        self.emit(Replied(call_id, *reply))
+        return call_id, reply
+
+    def ask(self, question: Question) -> str | None:
+        if self._ask is None:
+            return None
+        self.interventions += 1
+        with self.waiting():
+            answer = self._ask(question)
+        self.emit(Asked(question.text, answer))
+        return answer if answer in question.options or not question.options else None
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            self._thought_began += time.perf_counter() - began
+
+    def _check_budgets(self) -> None:
+        if self.calls >= (calls := self.settings.call_cap(self.task_size)):
+            raise Halt("incomplete", f"The budget of {calls} calls is spent.")
+        if self.robot_seconds >= (seconds := self.settings.time_cap(self.task_size)):
+            raise Halt("incomplete", f"The budget of {seconds:g} robot seconds is spent.")
+        if self._unanswered >= MOST_UNANSWERED:
+            reason = f"{MOST_UNANSWERED} skills in a row went unanswered. The arm may be moving."
+            raise Halt("stopped", reason, Cause.SKILL_FAILED, exit_status=3)

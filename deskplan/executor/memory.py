@@ -1,0 +1,55 @@
+"""What a run that was cut short knew, recovered from its events."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from deskplan.domain.facts import State, Step
+from deskplan.executor.events import Believed, Calling, Event, Failure, GoalSet, Replied
+from deskplan.hardware.rig import Reply
+from deskplan.perception.observation import Aspect
+
+
+@dataclass
+class OpenCall:
+    """A skill was called, and what came of it never reached the belief."""
+
+    id: str
+    step: Step
+    reply: Reply | None = None
+
+
+@dataclass
+class Memory:
+    values: dict[Aspect, State] = field(default_factory=dict)
+    objects: dict[str, str] = field(default_factory=dict)
+    goal: GoalSet | None = None
+    open_call: OpenCall | None = None
+    failures: list[Failure] = field(default_factory=list)
+    calls: int = 0
+    robot_seconds: float = 0.0
+
+
+def remember(events: Iterable[Event]) -> Memory:
+    memory = Memory()
+    for event in events:
+        match event:
+            case GoalSet():
+                memory.goal = event
+            case Failure():
+                memory.failures.append(event)
+            case Calling(id=call_id, step=step):
+                memory.calls += 1
+                if step:
+                    memory.open_call = OpenCall(call_id, Step(step[0], step[1:]))
+            case Replied():
+                memory.robot_seconds += event.seconds
+                if memory.open_call and memory.open_call.id == event.id:
+                    memory.open_call.reply = Reply(
+                        event.status, event.data, event.text, event.seconds
+                    )
+            case Believed():
+                memory.objects |= event.objects
+                memory.values |= {aspect: frozenset(facts) for aspect, facts in event.values}
+                if memory.open_call and memory.open_call.id == event.concludes:
+                    memory.open_call = None
+    return memory

@@ -1,0 +1,129 @@
+"""The three monitors. They compare the belief with looks, never with a skill's own report."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import cycle
+
+from deskplan.errors import RigError
+from deskplan.executor.diagnosis import Cause
+from deskplan.executor.link import Halt, Link
+from deskplan.hardware.rig import LOOK, Status
+from deskplan.perception.belief import Belief, Surprise
+from deskplan.perception.brief import Brief
+from deskplan.perception.observation import Aspect, UnreadableReply
+from deskplan.perception.reliability import MIN_LEAD
+
+LOOK_TIMEOUT = 30.0  # seconds
+LOOK_TRIES = 4
+POLL_SECONDS = 0.5
+
+
+class Monitors:
+    def __init__(self, brief: Brief, belief: Belief, link: Link, views: Sequence[str]) -> None:
+        self.brief, self.belief, self.link = brief, belief, link
+        self._view_count = max(1, len(views))
+        self._views = cycle(views or [None])
+        self._last_motion = 0  # as a number of looks
+
+    def first_look(self) -> None:
+        """Enough to plan on. It overrules whatever was told; later looks will check it."""
+        self.look()
+        self._look_while(self._is_unexpectedly_absent, self.belief.suspects)
+        self.belief.accept(self.belief.suspects)
+
+    def survey(self) -> list[Surprise]:
+        """Look until everything in sight is sure, for when a wrong start cannot be put right."""
+        surprises = self.goal()
+        self.make_sure(self.belief.aspects)
+        return surprises + self.scene(thorough=True)
+
+    def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
+        """After a skill: are its effects there?"""
+        self._last_motion = self.belief.looks
+        self.look()
+        self._look_while(self._in_dispute, effects)
+        return self.belief.accept(aspect for aspect in effects if aspect in self.belief.suspects)
+
+    def scene(self, thorough: bool = False) -> list[Surprise]:
+        """The whole belief against the whole scene.
+
+        A noisy sensor leaves something out of every look. That is chased only when `thorough`.
+        """
+        belief = self.belief
+
+        def worth_chasing(aspect: Aspect) -> bool:
+            seldom_errs = belief.reliability.lead_needed(aspect[0]) == MIN_LEAD
+            serious = thorough or seldom_errs or belief.is_overturned(aspect)
+            return serious and self._in_dispute(aspect)
+
+        deadlocked = set(self._look_while(worth_chasing, belief.suspects))
+        return belief.accept(
+            [a for a in belief.suspects if a in deadlocked or not self._in_dispute(a)]
+        )
+
+    def goal(self) -> list[Surprise]:
+        """After a plan: look from every view, and often enough to have missed nothing."""
+        while (looks := self.belief.looks - self._last_motion) < self._view_count or any(
+            self.belief.reliability.could_miss(topic, looks)
+            for topic in self.belief.reliability.comparisons
+        ):
+            self.look()
+        return self.scene(thorough=True)
+
+    def make_sure(self, aspects: Iterable[Aspect]) -> list[Aspect]:
+        """Look until these are sure, within reason. Returns those that are not."""
+        return self._look_while(self.belief.is_unsure, aspects)
+
+    def wait_for_stillness(self, effects: Collection[Aspect]) -> None:
+        """An unanswered skill may still be running: watch until its effect shows, or time is up."""
+        deadline = time.monotonic() + self.link.settings.settle_seconds
+        while (left := deadline - time.monotonic()) > 0:
+            with self.link.waiting():
+                time.sleep(min(left, POLL_SECONDS))
+            self.look()
+            if any(self.belief.is_overturned(aspect) for aspect in effects):
+                # The effect comes before the end of the motion, so give it a little longer.
+                deadline = min(deadline, time.monotonic() + POLL_SECONDS)
+
+    def look(self) -> None:
+        """One look, from the next view in turn."""
+        problem, silences = "", 0
+        for _ in range(LOOK_TRIES * self._view_count):
+            view = next(self._views)
+            _, reply = self.link.call(LOOK, {} if view is None else {"view": view}, LOOK_TIMEOUT)
+            if reply.ok:
+                try:
+                    self.belief.observe(self.brief.read_look(reply.data), view or LOOK)
+                except UnreadableReply as error:
+                    raise RigError(f"The reply to look cannot be read. {error}.") from None
+                return
+            problem = reply.text or reply.status
+            if (silences := silences + (reply.status is Status.UNANSWERED)) > 1:
+                break
+        raise Halt("stopped", f"look keeps failing: {problem}", Cause.SKILL_FAILED, exit_status=3)
+
+    def _is_unexpectedly_absent(self, aspect: Aspect) -> bool:
+        return bool(self.belief.value(aspect)) and self._in_dispute(aspect)
+
+    def _in_dispute(self, aspect: Aspect) -> bool:
+        belief = self.belief
+        if aspect not in belief.suspects:
+            return False
+        disputed = belief.is_overturned(aspect) or belief.is_challenged(aspect)
+        return disputed and not belief.verdict(aspect).sure
+
+    def _look_while(
+        self, doubtful: Callable[[Aspect], bool], aspects: Iterable[Aspect]
+    ) -> list[Aspect]:
+        pending = list(filter(doubtful, aspects))
+        looks = 0
+        while pending and looks < self._patience(pending):
+            self.look()
+            looks += 1
+            pending = list(filter(doubtful, pending))
+        return pending
+
+    def _patience(self, aspects: Iterable[Aspect]) -> int:
+        """More looks help only as far as the sensor's errors are chance, so that sets the number."""
+        lead = max(map(self.belief.reliability.lead_needed, {aspect[0] for aspect in aspects}))
+        return self._view_count + 6 * (lead - 1)

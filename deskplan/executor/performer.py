@@ -1,0 +1,126 @@
+"""Calling one skill, and finding out what it really did."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from deskplan.domain.facts import State, Step
+from deskplan.executor.attribution import HABIT, Attempt
+from deskplan.executor.monitors import Monitors
+from deskplan.executor.toolbox import Toolbox
+from deskplan.hardware.rig import Reply, Status
+from deskplan.operators.semantics import Change, Situation
+from deskplan.perception.observation import Aspect
+
+UNKNOWN = (Status.TIMEOUT, Status.UNANSWERED)  # it may have done all of its work, some, or none
+REFUSALS_TO_INFER = 2
+
+
+class Performer:
+    def __init__(self, monitors: Monitors, toolbox: Toolbox) -> None:
+        self.unresolved: dict[Step, int] = {}  # no look could tell whether these took effect
+        self.inferred: list[Step] = []
+        self.version_predicted = -1  # of the belief, when it last held just a prediction
+        self._monitors, self._toolbox = monitors, toolbox
+        self._brief, self._belief = monitors.brief, monitors.belief
+        self._misses: Counter[tuple[str, str]] = Counter()  # in a row, by operator and predicate
+
+    def call(self, step: Step) -> tuple[str, Reply]:
+        arguments = self._brief.arguments(step, self._belief)
+        tool, arguments = self._toolbox.fit(step.action, arguments)
+        timeout = self._brief.skills[step.action].contract.timeout
+        return self._monitors.link.call(tool, arguments, timeout, step)
+
+    def examine(self, step: Step, reply: Reply, change: Change) -> Attempt:
+        """Bring the belief up to date after a call. The reply suggests; the looks decide."""
+        belief, monitors = self._belief, self._monitors
+        predicted = self._values_after(change)
+        if reply.ok:
+            belief.presume(predicted, set_by=step)
+        self.version_predicted = belief.version if reply.ok else -1
+        if reply.status is Status.UNANSWERED:
+            monitors.wait_for_stillness(predicted)
+        surprises = monitors.postcondition(predicted)
+        claims = self._take_report(step, reply)
+        if not reply.ok:
+            self._resolve(step, reply, predicted, claims)
+        found = {aspect: belief.value(aspect) for aspect in predicted}
+        worked = reply.ok and found == predicted
+        surprises += monitors.scene(thorough=not worked and not belief.reliability.caught_out)
+        if worked:
+            self.unresolved.pop(step, None)
+        could_run = worked or not surprises or not self._blocked(step)
+        habit = self._habitual_miss(step, change) if reply.ok else None
+        return Attempt(step, reply, predicted, found, surprises, could_run, habit)
+
+    def _blocked(self, step: Step) -> bool:
+        return bool(Situation(self._brief.task(self._belief)).blockers(step))
+
+    def _values_after(self, change: Change) -> dict[Aspect, State]:
+        values: dict[Aspect, State] = {}
+        for fact in sorted(change.deleted | change.added):
+            if aspect := self._brief.aspect_of(fact):
+                value = values.get(aspect, self._belief.value(aspect))
+                values[aspect] = value | {fact} if fact in change.added else value - {fact}
+        return values
+
+    def _take_report(self, step: Step, reply: Reply) -> Mapping[Aspect, State]:
+        """Believe what the reply claims, but only of things that no look has shown otherwise."""
+        belief = self._belief
+        claims = self._brief.read_report(step, reply.data, belief).readings
+        for aspect, value in claims.items():
+            in_sight = belief.value(aspect) and belief.is_tested(aspect)
+            agrees = value <= belief.value(aspect) if value else not belief.value(aspect)
+            if not agrees and not in_sight:
+                belief.presume({aspect: value})
+        return claims
+
+    def _resolve(
+        self,
+        step: Step,
+        reply: Reply,
+        predicted: Mapping[Aspect, State],
+        reported: Collection[Aspect],
+    ) -> None:
+        """Decide whether a call that did not report success took effect all the same."""
+        belief, unknown = self._belief, reply.status in UNKNOWN
+        evident = [a for a in predicted if belief.is_tested(a) or a in reported]
+
+        def as_predicted(aspect: Aspect) -> bool:
+            # Where no look could show the predicted value, a disappearance is the only sign of it.
+            hidden = not belief.would_show(aspect, predicted[aspect])
+            vanished = unknown and hidden and not belief.value(aspect)
+            return belief.value(aspect) == predicted[aspect] or vanished
+
+        if evident:
+            took_effect = all(map(as_predicted, evident))
+        elif unknown:
+            took_effect, self.unresolved[step] = False, 0
+        elif took_effect := self._now_impossible(step):
+            self.inferred.append(step)
+        if took_effect:
+            self.unresolved.pop(step, None)
+            belief.presume({a: v for a, v in predicted.items() if belief.value(a) != v}, step)
+
+    def _now_impossible(self, step: Step) -> bool:
+        """A step that could run before its lost call, and keeps failing after it, was done by it."""
+        if step not in self.unresolved:
+            return False
+        self.unresolved[step] += 1
+        return self.unresolved[step] >= REFUSALS_TO_INFER
+
+    def _habitual_miss(self, step: Step, change: Change) -> str | None:
+        """An effect that keeps failing to come about while the operator's others do."""
+        facts, aspect_of = self._belief.facts, self._brief.aspect_of
+        effects = [(fact, True) for fact in change.added] + [(f, False) for f in change.deleted]
+        seen = [e for e in effects if (aspect := aspect_of(e[0])) and self._belief.is_tested(aspect)]
+        missed = sorted((fact, wanted) for fact, wanted in seen if (fact in facts) != wanted)
+        if len(missed) == len(seen) > 1:
+            return None  # nothing at all happened, which is the skill's doing
+        for predicate in {fact[0] for fact, _ in seen}:
+            key, again = (step.action, predicate), any(fact[0] == predicate for fact, _ in missed)
+            self._misses[key] = self._misses[key] + 1 if again else 0
+        for (predicate, *_), wanted in missed:
+            if self._misses[step.action, predicate] >= HABIT:
+                literals = (e.literal for e in self._brief.skills[step.action].operator.effects)
+                return str(next(e for e in literals if (e.predicate, e.positive) == (predicate, wanted)))
+        return None

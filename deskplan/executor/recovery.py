@@ -1,0 +1,164 @@
+"""Acting on a diagnosis: take the next rung of that failure's ladder."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+
+from deskplan.domain.facts import Step
+from deskplan.executor.agenda import Agenda
+from deskplan.executor.attribution import Attempt, attribute, attribute_change
+from deskplan.executor.diagnosis import Detail, Diagnosis
+from deskplan.executor.events import Failure, Monitor
+from deskplan.executor.ladder import RUNGS, Ladder, Rung
+from deskplan.executor.link import Halt, Question
+from deskplan.executor.monitors import Monitors
+from deskplan.executor.toolbox import Toolbox
+from deskplan.hardware.rig import Status
+from deskplan.perception.belief import Surprise
+from deskplan.perception.observation import NOTHING, Aspect
+
+CALLS_AGAIN = RUNGS[: RUNGS.index(Rung.ASK)]  # the rungs that may repeat a step unasked
+MOST_UNANSWERED = 2  # for one step: each costs a whole timeout, with an arm that may be moving
+
+
+class Recovery:
+    def __init__(self, monitors: Monitors, agenda: Agenda, toolbox: Toolbox) -> None:
+        self.failures: list[Failure] = []
+        self.in_a_row = 0
+        self.last_step: Step | None = None
+        self._monitors, self._agenda, self._toolbox = monitors, agenda, toolbox
+        self._brief, self._belief, self._link = monitors.brief, monitors.belief, monitors.link
+        self._step_ladders: dict[Step, Ladder] = defaultdict(self._new_ladder)
+        self._scene_ladders: dict[Hashable, Ladder] = defaultdict(self._new_ladder)
+        self._stand_ins: dict[Step, Step] = {}
+        self._tries: Counter[Step] = Counter()
+        self._unanswered: Counter[Step] = Counter()
+        self._asked: set[Aspect] = set()
+
+    def stand_in_for(self, step: Step) -> Step:
+        """The step to call: its substitute while the ladder is on that rung, or else itself."""
+        substitute = self._stand_ins.get(step)
+        return substitute if substitute and self._agenda.can_stand_in(substitute) else step
+
+    def step_worked(self, step: Step) -> None:
+        self.in_a_row = 0
+        self._step_ladders.pop(step, None)
+        self._stand_ins.pop(step, None)
+        self._scene_ladders.clear()
+
+    def step_failed(self, step: Step, attempt: Attempt, unresolved: bool) -> None:
+        """`step` is as planned; the attempt may have been its substitute's."""
+        diagnosis = attribute(attempt, self._brief.describe)
+        skill = self._brief.skills[step.action]
+        self._unanswered[step] += attempt.reply.status is Status.UNANSWERED
+        substitute = self._next_substitute(step)
+        unusable = set() if substitute else {Rung.SUBSTITUTE}
+        if attempt.reply.status is Status.UNANSWERED:
+            unusable.add(Rung.RETRY)
+        dangerous = unresolved and not (skill.reversible or skill.contract.repeatable)
+        if dangerous or self._unanswered[step] >= MOST_UNANSWERED:
+            unusable.update(CALLS_AGAIN)
+        rung = self._take_rung(self._step_ladders[step], diagnosis, "postcondition", unusable)
+
+        self._stand_ins.pop(step, None)
+        if rung is Rung.SUBSTITUTE and substitute:
+            self._stand_ins[step] = substitute
+            self._tries[substitute] += 1
+        elif diagnosis.detail is Detail.REFUSED:
+            self._agenda.give_up(step, diagnosis)  # a refusal is a fact to plan around
+        elif rung is Rung.REPLAN:
+            self._agenda.avoid(step)
+        elif rung is Rung.STOP or (rung is Rung.ASK and not self._told_to_go_on(diagnosis)):
+            self._abandon(step, attempt, diagnosis)
+
+    def worked_regardless(self, attempt: Attempt) -> None:
+        """The reply was not a success, but the looks show the effects. Worth a record."""
+        diagnosis = attribute(attempt._replace(surprises=()), self._brief.describe)
+        self._take_rung(self._new_ladder(), diagnosis, "postcondition", {Rung.RETRY})
+
+    def scene_changed(self, surprises: Iterable[Surprise], monitor: Monitor, kind: Detail) -> None:
+        for diagnosis in attribute_change(surprises, self._brief.describe, kind):
+            self.belief_failed(diagnosis, monitor)
+
+    def belief_failed(self, diagnosis: Diagnosis, monitor: Monitor) -> None:
+        ladder = self._scene_ladders[diagnosis.predicted, diagnosis.seen]
+        rung = self._take_rung(ladder, diagnosis, monitor, {Rung.SUBSTITUTE})
+        self._agenda.reconsider()
+        if rung is Rung.STOP or (rung is Rung.ASK and not self._told_to_go_on(diagnosis)):
+            raise Halt("incomplete", f"This keeps happening. {diagnosis.evidence}", diagnosis.cause)
+
+    def settle_by_asking(self, aspect: Aspect) -> bool:
+        """Put what the looks cannot settle to a person, once."""
+        if aspect not in self._asked and self._belief.is_unsure(aspect):
+            self._asked.add(aspect)
+            text, answers = self._brief.inquiry(aspect, self._belief)
+            if (answer := self._link.ask(Question(text, tuple(answers), aspect))) is not None:
+                self._belief.vouch(answers[answer])
+        return not self._belief.is_unsure(aspect)
+
+    def leave_undone(self, step: Step, unsure: Aspect) -> None:
+        diagnosis = self.doubt(unsure)
+        self._take_rung(self._new_ladder(), diagnosis, "scene", RUNGS, look=False)
+        self._agenda.give_up(step, diagnosis)
+
+    def doubt(self, aspect: Aspect) -> Diagnosis:
+        seen = tuple(self._brief.describe(aspect, v) for v in self._belief.candidates(aspect))
+        claim = " or that ".join(seen)
+        evidence = f"The looks do not make it sure that {claim}, and nobody could say."
+        return Diagnosis(Detail.GROUNDING, evidence, aspect[1:], (), seen)
+
+    def _take_rung(
+        self,
+        ladder: Ladder,
+        diagnosis: Diagnosis,
+        monitor: Monitor,
+        unusable: Iterable[Rung],
+        look: bool = True,
+    ) -> Rung:
+        nobody = () if self._link.has_person else (Rung.ASK,)
+        rung = ladder.descend(diagnosis.cause, {*unusable, *nobody})
+        failure = Failure(
+            str(self.last_step) if self.last_step else None,
+            diagnosis.cause,
+            diagnosis.detail,
+            rung,
+            diagnosis.evidence,
+            monitor,
+            diagnosis.subjects,
+            diagnosis.predicted,
+            diagnosis.seen,
+            self._link.calls,
+        )
+        self.failures.append(failure)
+        self._link.emit(failure)
+        self.in_a_row += 1
+        if self.in_a_row >= (cap := self._link.settings.failure_cap(self._link.task_size)):
+            raise Halt("incomplete", f"The budget of {cap} failures in a row is spent.")
+        if look and rung is not Rung.RETRY:
+            self._monitors.look()
+        return rung
+
+    def _next_substitute(self, step: Step) -> Step | None:
+        names = self._brief.skills[step.action].contract.substitutes
+        offered = (Step(name, step.args) for name in names if name in self._toolbox.tools)
+        return min(offered, key=self._tries.__getitem__, default=None)
+
+    def _told_to_go_on(self, diagnosis: Diagnosis) -> bool:
+        text = f"{self.last_step or 'The run'} is stuck. {diagnosis.evidence} Can you put it right?"
+        if self._link.ask(Question(text, ("try again", "give up"))) != "try again":
+            return False
+        self._monitors.look()  # they may have moved things
+        return True
+
+    def _abandon(self, step: Step, attempt: Attempt, diagnosis: Diagnosis) -> None:
+        self._agenda.give_up(step, diagnosis)
+        if attempt.reply.status is not Status.FAILED:
+            return
+        # It keeps failing on a precondition that an earlier step was only presumed to have met.
+        # Holding on to that (a full gripper, say) would block every other step too.
+        reported = self._brief.read_report(attempt.step, attempt.reply.data, self._belief).readings
+        needs = {self._brief.aspect_of(n.fact) for n in self._agenda.situation.needs(step)}
+        presumed = (a for a in attempt.predicted if a in needs and not self._belief.is_tested(a))
+        self._belief.presume({aspect: NOTHING for aspect in presumed if aspect not in reported})
+
+    def _new_ladder(self) -> Ladder:
+        return Ladder(self._link.settings)

@@ -1,0 +1,72 @@
+"""Matching skills to the tools that a rig lists, before anything moves."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from deskplan.errors import InputError, did_you_mean
+from deskplan.hardware.rig import LOOK, Tool
+from deskplan.operators.contract import Skill
+from deskplan.perception.brief import Brief
+
+
+class Toolbox:
+    def __init__(self, brief: Brief, tools: Mapping[str, Tool]) -> None:
+        self.tools: dict[str, Tool] = {}  # by operator
+        problems = []
+        for name, skill in brief.skills.items():
+            if listed := _find(skill.tool, tools):
+                self.tools[name] = tools[listed]
+                problems += _mismatches(skill, tools[listed])
+            elif name not in brief.optional_skills:
+                hint = did_you_mean(skill.tool, tools)
+                problems.append(f"The operator {name} needs a tool named {skill.tool!r}.{hint}")
+        if LOOK not in tools:
+            problems.append(f"There is no tool named {LOOK!r}, so nothing could be checked.")
+        elif needed := set(tools[LOOK].required) - {"view"}:
+            problems.append(f"{LOOK} may take only 'view', but needs {min(needed)!r}.")
+        if problems:
+            raise InputError("\n  ".join(["The rig does not fit the domain:", *problems]))
+        self.views = _views(tools[LOOK].schema)
+
+    def fit(self, operator: str, arguments: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+        """The tool's name, and those of the arguments that it lists, spelt and typed its way."""
+        tool = self.tools[operator]
+        fitted = {}
+        for name, value in arguments.items():
+            if listed := _find(name, tool.parameters):
+                numbered = tool.parameters[listed].get("type") == "integer"
+                fitted[listed] = int(value) if numbered and str(value).isdecimal() else value
+        return tool.name, fitted
+
+
+def _find(name: str, listed: Iterable[str]) -> str | None:
+    """PDDL ignores case and likes hyphens, which a Python function's name cannot hold."""
+    if name in listed:
+        return name
+    plain = name.lower().replace("-", "_")
+    return next((word for word in listed if word.lower().replace("-", "_") == plain), None)
+
+
+def _mismatches(skill: Skill, tool: Tool) -> list[str]:
+    given = {name: _find(name, tool.parameters) for name in skill.positions}
+    takes = ", ".join(tool.parameters) or "nothing"
+    unknown = [name for name, listed in given.items() if listed is None]
+    lacking = [name for name in tool.required if name not in given.values()]
+    if not unknown and (not lacking or set(lacking) <= set(skill.contract.supplied)):
+        return []
+    passes = ", ".join(given) or "nothing"
+    return [f"The operator {skill.operator.name} passes ({passes}); {tool.name} takes ({takes})."]
+
+
+def _views(schema: Mapping[str, Any]) -> tuple[str, ...]:
+    """The enum of `view`, wherever the server's schema generator has put it."""
+    candidates = [schema.get("properties", {}).get("view", {})]
+    for candidate in candidates:
+        if "enum" in candidate:
+            return tuple(view for view in candidate["enum"] if view is not None)
+        if "const" in candidate:
+            return (candidate["const"],)
+        candidates += [c for key in ("anyOf", "oneOf", "allOf") for c in candidate.get(key, ())]
+        if "$ref" in candidate and len(candidates) < 20:
+            candidates.append(schema.get("$defs", {}).get(candidate["$ref"].split("/")[-1], {}))
+    return ()

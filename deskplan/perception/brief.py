@@ -1,0 +1,124 @@
+"""The brief: all that the agent is told, and all that sets one domain apart from another."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from deskplan.domain.facts import Fact, State, Step, show
+from deskplan.domain.task import Domain, Task
+from deskplan.operators.contract import Skills
+from deskplan.perception.belief import Belief
+from deskplan.perception.observation import NOTHING, Aspect, Observation
+
+
+class Shortfall(NamedTuple):
+    """A part of the goal that cannot be reached, in the user's words."""
+
+    subjects: tuple[str, ...]
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{', '.join(self.subjects)}: {self.reason}"
+
+
+class Eased(NamedTuple):
+    task: Task
+    shortfalls: tuple[Shortfall, ...] = ()
+
+
+class Inquiry(NamedTuple):
+    """A question about the world, and what each answer would establish."""
+
+    text: str
+    answers: Mapping[str, Mapping[Aspect, State]]
+
+
+class Understood(NamedTuple):
+    """An instruction became a goal."""
+
+    brief: Brief
+    reading: str  # the goal, read back in plain words
+
+
+class Declined(NamedTuple):
+    """An instruction did not become a goal."""
+
+    reason: str
+    question: str | None = None
+
+
+class Brief(ABC):
+    """Skills, a goal, and how replies become facts. It holds nothing of the world's true state."""
+
+    domain: Domain
+    skills: Skills
+    optional_skills: Set[str] = frozenset()  # a rig need not offer these
+
+    @abstractmethod
+    def told(self) -> Observation:
+        """What is taken to be so before the first look."""
+
+    @abstractmethod
+    def read_look(self, data: Mapping[str, Any]) -> Observation:
+        """Raises `UnreadableReply`."""
+
+    @abstractmethod
+    def task(self, belief: Belief) -> Task:
+        """The whole goal, starting from what is believed."""
+
+    @abstractmethod
+    def saved_goal(self) -> Any:
+        """The goal as JSON data, for the journal."""
+
+    @abstractmethod
+    def with_saved_goal(self, saved: Any) -> Brief: ...
+
+    def aspect_of(self, fact: Fact) -> Aspect | None:
+        """Where the evidence for a fact is kept. None if `task` works it out from other facts."""
+        return fact
+
+    def can_change(self, aspect: Aspect) -> bool:
+        """If not, a reading that differs from the last is a misreading, never news."""
+        return True
+
+    def ease(self, task: Task) -> Eased:
+        """An easier task whose plans also run in `task`, and the part of the goal it gives up."""
+        return Eased(task)
+
+    def arguments(self, step: Step, belief: Belief) -> dict[str, Any]:
+        """The arguments of a step's tool. The executor drops any extra that a rig does not list."""
+        return self.skills[step.action].arguments(step)
+
+    def describe(self, aspect: Aspect, value: State) -> str:
+        return show(aspect) if value else f"(not {show(aspect)})"
+
+    def inquiry(self, aspect: Aspect, belief: Belief) -> Inquiry:
+        answers = {"yes": {aspect: frozenset({aspect})}, "no": {aspect: NOTHING}}
+        return Inquiry(f"The looks do not agree. Is {show(aspect)} true?", answers)
+
+    def caveats(self, belief: Belief) -> list[str]:
+        """What the final report cannot speak for, beyond effects that no look could test."""
+        return []
+
+    def read_report(self, step: Step, data: Mapping[str, Any], belief: Belief) -> Observation:
+        """What a skill's own reply claims, by the `reports` of its contract."""
+        claims: dict[Aspect, State] = {}
+        for field, predicate in self.skills[step.action].contract.reports.items():
+            if field not in data or not isinstance(named := data[field], str | None):
+                continue
+            for name in belief.objects:
+                fact = (predicate, name)
+                if (name == named or fact in belief.facts) and (aspect := self.aspect_of(fact)):
+                    claims[aspect] = frozenset({fact}) if name == named else NOTHING
+        return Observation(claims)
+
+    def planning_domain(self, available: Set[str]) -> Domain:
+        """The available operators, less each stand-in for one that is itself available."""
+        stand_ins = {s for name in available for s in self.skills[name].contract.substitutes}
+        mutual = {s for s in stand_ins if self.skills[s].contract.substitutes}
+        chosen = available - (stand_ins - mutual)
+        operators = {name: op for name, op in self.domain.operators.items() if name in chosen}
+        return replace(self.domain, operators=operators)

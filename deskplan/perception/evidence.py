@@ -1,0 +1,99 @@
+"""The readings of one aspect, and what they add up to."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from deskplan.domain.facts import State, Step
+from deskplan.perception.observation import NOTHING
+
+PRESUMED = "presumed"  # the source of what was told, remembered or predicted
+PERSON = "a person"
+WINDOW = 24
+
+
+class Reading(NamedTuple):
+    value: State | None  # None: not seen, which is weaker than seen not to be so
+    source: str
+    look: int  # how many looks there had been, this one included
+
+
+class Verdict(NamedTuple):
+    value: State
+    lead: int  # by how many readings it is ahead
+    sure: bool
+
+
+class Evidence:
+    """Everything read about an aspect since a skill last changed it."""
+
+    __slots__ = ("believed", "changeable", "latest", "readings", "set_by", "verdict", "vouched")
+
+    def __init__(self, changeable: bool, set_by: Step | None = None) -> None:
+        self.changeable = changeable
+        self.set_by = set_by
+        self.believed = NOTHING
+        self.readings: deque[Reading] = deque(maxlen=WINDOW)
+        self.latest: dict[str, State | None] = {}  # by view
+        self.vouched = False  # a person confirmed what is believed
+        # Kept until the next reading, so that what goes out of sight stays as sure as it was.
+        self.verdict: Verdict | None = None
+
+    @property
+    def tested(self) -> bool:
+        """Whether any look has had something to say."""
+        return any(reading.source != PRESUMED for reading in self.readings)
+
+    def weigh(self, lead: int, witnesses: int) -> Verdict:
+        """Sure means ahead by `lead` readings, with `witnesses` sources in agreement."""
+        if self.verdict is None:
+            vote = _weigh_changeable if self.changeable else _weigh_fixed
+            self.verdict = vote(self.readings, self.believed, lead, witnesses)
+        if self.vouched and (not self.changeable or self.verdict.value == self.believed):
+            return Verdict(self.believed, lead, sure=True)
+        return self.verdict
+
+
+def _weigh_fixed(readings: Sequence[Reading], held: State, lead: int, witnesses: int) -> Verdict:
+    """Old readings count as much as new. Each view has one vote: it may repeat its own error."""
+    tallies: dict[str, Counter[State]] = {}
+    for value, source, _ in readings:
+        if source != PRESUMED:
+            tallies.setdefault(source, Counter())[value or NOTHING] += 1
+    opinions = {source: _leader(tally, held) for source, tally in tallies.items()}
+    votes = Counter(opinions.values())
+    best = _leader(votes, held)
+    backing = sum((tallies[s] for s in tallies if opinions[s] == best), Counter[State]())
+    ahead = _margin(backing, best)
+    carried = votes[best] >= witnesses and _margin(votes, best) > 0
+    return Verdict(best, ahead, carried and ahead >= lead)
+
+
+def _weigh_changeable(
+    readings: Sequence[Reading], held: State, lead: int, witnesses: int
+) -> Verdict:
+    """Recent readings decide. A view that has never shown the thing says nothing by omitting it."""
+    seers = {r.source for r in readings if r.value is not None and r.source != PRESUMED}
+    newest_first = [
+        r for r in reversed(readings) if r.value is not None or r.source in seers or not seers
+    ]
+    sightings = [r for r in newest_first if r.value is not None][: 2 * lead - 1]
+    silence = newest_first[: newest_first.index(sightings[0])] if sightings else newest_first
+    silent = {reading.source for reading in silence}
+    gone = len(silence) >= lead and seers <= silent and (bool(seers) or len(silent) >= witnesses)
+    if gone or not sightings:
+        return Verdict(NOTHING if silence else held, len(silence), sure=gone)
+
+    tally = Counter(reading.value or NOTHING for reading in sightings)
+    best = max(tally, key=tally.__getitem__)  # the newest, on a tie
+    agreeing = {reading.source for reading in sightings if reading.value == best}
+    confirmed = newest_first[0].value == best and len(agreeing) >= witnesses
+    return Verdict(best, _margin(tally, best), confirmed and tally[best] >= lead)
+
+
+def _leader(tally: Counter[State], on_a_tie: State) -> State:
+    return max(tally, key=lambda value: (tally[value], value == on_a_tie), default=on_a_tie)
+
+
+def _margin(tally: Counter[State], best: State) -> int:
+    return tally[best] - max((n for value, n in tally.items() if value != best), default=0)

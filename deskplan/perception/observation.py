@@ -1,0 +1,38 @@
+"""What one reply says about the world."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from deskplan.domain.facts import State
+
+Aspect: TypeAlias = tuple[str, ...]
+"""One thing to know: a topic, then its subjects, as in `("where", "pen_1")`.
+
+Its value is the set of facts that it makes true. Rival values exclude each other, so evidence for
+one place is evidence against the others. In a plain PDDL domain each fact is its own aspect.
+"""
+
+NOTHING: State = frozenset()
+
+Shape = TypeVar("Shape")
+
+
+class Observation(NamedTuple):
+    readings: Mapping[Aspect, State]
+    objects: Mapping[str, str] = {}  # name to type
+    # Could this look have shown the aspect with that value? If so, silence is evidence too.
+    would_show: Callable[[Aspect, State], bool] = lambda aspect, value: False
+
+
+class UnreadableReply(ValueError):
+    """The reply does not have the shape that the contract gives."""
+
+
+def checked(shape: TypeAdapter[Shape], data: object) -> Shape:
+    try:
+        return shape.validate_python(data)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise UnreadableReply(f"{'.'.join(map(str, error['loc']))}: {error['msg']}") from None
