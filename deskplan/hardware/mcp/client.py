@@ -7,8 +7,8 @@ from time import monotonic
 from uuid import uuid4
 
 from mcp import types
-from pydantic import ValidationError
 
+from deskplan.domain.safety import Zone
 from deskplan.errors import RigError
 from deskplan.hardware.ask import Ask
 from deskplan.hardware.mcp import wire
@@ -38,6 +38,8 @@ class McpRig(Rig):
         self._client = self._link.client
         server = self._client.server_info
         self.is_deskplan = server is not None and server.name == wire.SERVER_NAME
+        self.revision = self._client.protocol_version
+        self.keep_out: tuple[Zone, ...] = ()  # the zones that the server says it enforces
         try:
             self._tools = self._list_tools()
         except BaseException:
@@ -82,11 +84,7 @@ class McpRig(Rig):
     def _read(self, result: types.CallToolResult, wall_seconds: float) -> Reply:
         if self.is_deskplan:  # its last part repeats the data, for hosts that show only text
             result.content = result.content[:-1]
-        try:
-            return wire.read_reply(result, wall_seconds)
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            raise RigError(f"A reply's {error['loc'][0]} is malformed: {error['msg']}.") from None
+        return wire.read_reply(result, wall_seconds)
 
     def _list_tools(self) -> dict[str, Tool]:
         tools: dict[str, Tool] = {}
@@ -97,6 +95,7 @@ class McpRig(Rig):
             )
             if page is None:
                 raise RigError(f"The MCP server did not list its tools in {START_SECONDS:g} s.")
+            self.keep_out += wire.ListMeta.read(page.meta).keep_out
             for listed in page.tools:
                 if wire.NOT_A_SKILL not in (listed.meta or {}):
                     tools[listed.name] = wire.read_tool(listed)

@@ -30,14 +30,11 @@ class Entry:
 
 
 class Ledger:
-    """Any thread may submit. The thread that calls `work` is the only one to touch a rig.
+    """Any thread may submit. The thread that calls `work` is the only one to touch a rig."""
 
-    `from_the_start` says that the rig is no older than this ledger, as a simulator is. A real rig
-    may have been moved by an earlier server, whose calls are unknown here.
-    """
-
-    def __init__(self, *, from_the_start: bool = True) -> None:
-        self._from_the_start = from_the_start
+    def __init__(self) -> None:
+        # A simulator is no older than its server. A real rig may have obeyed an earlier one.
+        self.from_the_start = False
         self._waiting: SimpleQueue[Entry | None] = SimpleQueue()
         self._motions: dict[str, Entry] = {}
         self._barred: set[str] = set()
@@ -66,7 +63,7 @@ class Ledger:
             if call_id in self._motions:
                 return self._motions[call_id]
             self._barred.add(call_id)
-            return NEVER_RAN if self._from_the_start or self._motions else None
+            return NEVER_RAN if self.from_the_start or self._motions else None
 
     def ask(self, question: str) -> bool:
         """The rig's `Ask`. It never waits: the call is handed back, to come again with a yes."""

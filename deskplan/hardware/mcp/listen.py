@@ -9,10 +9,11 @@ import ipaddress
 import secrets
 import signal
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, wait
-from threading import Thread
-from typing import Any
+from contextlib import contextmanager
+from threading import Event, Thread
+from typing import Any, TypeAlias
 
 import anyio
 import uvicorn
@@ -26,19 +27,19 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from deskplan.errors import InputError, RigError
 from deskplan.hardware.mcp.ledger import Ledger
 from deskplan.hardware.mcp.server import HUNG_UP
-from deskplan.hardware.mcp.transports import TOKEN_VARIABLE
+from deskplan.hardware.mcp.token import TOKEN_VARIABLE
 
-LAST_WORDS_SECONDS = 0.3  # for a caller to be told why the server is leaving
+Listen: TypeAlias = Callable[[Event], Awaitable[None]]  # it should end soon after the event
+
+LAST_WORDS_SECONDS = 0.5  # for a caller to be told why the server is leaving
 
 
-def serve_stdio(server: Server[Any], ledger: Ledger) -> None:
-    """Serve until the client closes stdin."""
-
-    async def listen() -> None:
+def on_stdio(server: Server[Any]) -> Listen:
+    async def listen(leaving: Event) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    _work_beside(listen, ledger)
+    return listen
 
 
 def bind(host: str, port: int, token: str | None) -> socket.socket:
@@ -59,10 +60,7 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{_host_of(listener)}:{listener.getsockname()[1]}/mcp"
 
 
-def serve_http(
-    server: Server[Any], ledger: Ledger, listener: socket.socket, token: str | None
-) -> None:
-    """Serve until interrupted."""
+def on_http(server: Server[Any], listener: socket.socket, token: str | None) -> Listen:
     # Without a token, these checks are all that keeps a web page from reaching loopback.
     hosts = [f"{_host_of(listener)}:*", "localhost:*"]
     security = TransportSecuritySettings(
@@ -71,10 +69,18 @@ def serve_http(
         validate_host=not token,
     )
     app = _guarded(server.streamable_http_app(transport_security=security), token)
-    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none")
+    http = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
     # asyncio sets this only on sockets that it made, and without it each reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    _work_beside(lambda: uvicorn.Server(config).serve([listener]), ledger)
+
+    async def listen(leaving: Event) -> None:
+        serving = asyncio.create_task(http.serve([listener.dup()]))
+        while not (leaving.is_set() or serving.done()):
+            await asyncio.sleep(0.05)
+        http.should_exit = True
+        await serving
+
+    return listen
 
 
 def _host_of(listener: socket.socket) -> str:
@@ -101,26 +107,37 @@ def _guarded(app: ASGIApp, token: str | None) -> ASGIApp:
     return guard
 
 
-def _work_beside(listen: Callable[[], Awaitable[None]], ledger: Ledger) -> None:
+def serve(listen: Listen, ledger: Ledger) -> None:
+    """Until a stdio client leaves, the rig is lost, or the process is told to end."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with in_background(listen, ledger):
+            ledger.work()
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def in_background(listen: Listen, ledger: Ledger) -> Iterator[None]:
+    """Listen on another thread, and finish the ledger when that ends."""
     ended: Future[None] = Future()
+    ended.add_done_callback(lambda _: ledger.finish())
+    leaving = Event()
 
     def run() -> None:
         try:
-            anyio.run(listen)
+            ended.set_result(anyio.run(listen, leaving))
         except BaseException as error:
             ended.set_exception(error)
-        else:
-            ended.set_result(None)
-        ledger.finish()
 
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    Thread(target=run, daemon=True).start()
+    Thread(target=run, daemon=True).start()  # a daemon, since nothing can end a read of stdin
     try:
-        ledger.work()
+        yield
     finally:
+        leaving.set()
         wait([ended], LAST_WORDS_SECONDS)
-        signal.signal(signal.SIGTERM, before)
-    if failure := ended.exception():
+    if ended.done() and (failure := ended.exception()):
         while isinstance(failure, BaseExceptionGroup):
             failure = failure.exceptions[0]
-        raise RigError(f"The connection failed: {failure!r}")
+        if not isinstance(failure, BrokenPipeError):  # which is only the client leaving
+            raise RigError(f"The connection failed: {failure!r}")

@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from deskplan.domain.safety import Zone
 from deskplan.errors import BadCall, RigError
 from deskplan.hardware.mcp import wire
 from deskplan.hardware.mcp.ledger import Entry, Ledger, Unconfirmed
@@ -30,14 +32,14 @@ YES_OR_NO = {
 }
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """What a server offers."""
 
     rig: Rig | None = None
     aids: Rig | None = None  # tools that are not skills, such as the planner's
-    timeouts: Mapping[str, float] = field(default_factory=dict)  # for callers that give none
+    timeouts: Mapping[str, float] = {}  # for callers that give none
     longest: float = float("inf")  # whatever a caller asks for
+    keep_out: tuple[Zone, ...] = ()  # the zones that the rig enforces
     instructions: str | None = None
 
 
@@ -73,25 +75,20 @@ class _Handlers:
         for tool in listed:
             if self._owners[tool.name] is self._offer.aids:
                 tool.meta = {wire.NOT_A_SKILL: True}
-        return types.ListToolsResult(tools=listed)
+        meta = wire.ListMeta(keep_out=self._offer.keep_out)
+        return types.ListToolsResult(tools=listed, _meta=meta.spell())
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        meta = wire.CallMeta.read(params.meta)
-        timeout = meta.timeout or self._offer.timeouts.get(params.name) or Call("").timeout
-        call = Call(params.name, params.arguments or {}, min(timeout, self._offer.longest), meta.id)
-        watcher = asyncio.create_task(_cancel_on_hang_up(context, call))
         try:
-            wire.check_arguments(self._tools, call)
-            answer = await self._converse(context, call, params)
+            call = self._read_call(params)
+            async with _ending_with_request(context, call):
+                answer = await self._converse(context, call, params)
         except BadCall as mistake:
             raise MCPError(types.INVALID_PARAMS, str(mistake)) from None
         except RigError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from None
-        finally:
-            watcher.cancel()
-            call.cancel.set()  # however the request ends, its motion does not outlive it
         return wire.write_reply(answer) if isinstance(answer, Reply) else answer
 
     async def recall(self, context: Context, params: wire.RecallParams) -> wire.RecallResult:
@@ -104,6 +101,13 @@ class _Handlers:
             except RigError:
                 found = None
         return wire.RecallResult(reply=wire.write_reply(found) if found else None)
+
+    def _read_call(self, params: types.CallToolRequestParams) -> Call:
+        meta = wire.CallMeta.read(params.meta)
+        call = Call(params.name, params.arguments or {}, id=meta.id)
+        wire.check_arguments(self._tools, call)
+        timeout = meta.timeout or self._offer.timeouts.get(call.tool, call.timeout)
+        return replace(call, timeout=min(timeout, self._offer.longest))
 
     async def _converse(
         self, context: Context, call: Call, params: types.CallToolRequestParams
@@ -157,10 +161,21 @@ async def _reply_of(entry: Entry) -> Reply:
     return await asyncio.shield(waiting)
 
 
-async def _cancel_on_hang_up(context: Context, call: Call) -> None:
-    """Before revision 2026-07-28, the SDK lets a request run on when its HTTP client is gone."""
-    if context.request is not None:
-        await context.request.scope[HUNG_UP].wait()
+@asynccontextmanager
+async def _ending_with_request(context: Context, call: Call) -> AsyncIterator[None]:
+    """However a request ends, its motion does not outlive it."""
+
+    async def notice_hang_up() -> None:
+        # Before revision 2026-07-28, the SDK lets a request run on when its HTTP client is gone.
+        if context.request is not None:
+            await context.request.scope[HUNG_UP].wait()
+            call.cancel.set()
+
+    watcher = asyncio.create_task(notice_hang_up())
+    try:
+        yield
+    finally:
+        watcher.cancel()
         call.cancel.set()
 
 

@@ -20,11 +20,11 @@ from mcp.os.posix.utilities import terminate_posix_process_tree
 from mcp.shared.message import SessionMessage
 
 from deskplan.errors import InputError
+from deskplan.hardware.mcp.token import TOKEN_VARIABLE
 
 MAX_MESSAGE_BYTES = 8 * 2**20
 TOO_LARGE = f"sent a reply larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MB"
 EXIT_SECONDS = 3.0  # for a server to stop its arm and leave, once its input is closed
-TOKEN_VARIABLE = "DESKPLAN_TOKEN"
 
 _MEANT_AS_A_MESSAGE = re.compile(rb'"jsonrpc"|"result"')
 _STACK_FRAME = re.compile(r"\s|Traceback \(most recent")

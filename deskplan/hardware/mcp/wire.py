@@ -7,17 +7,18 @@ arguments and nothing else, and a peer that knows nothing of us loses nothing it
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from mcp import Method, types
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from deskplan.errors import BadCall, RigError
+from deskplan.domain.safety import Zone
+from deskplan.errors import BadCall, DeskplanError, RigError
 from deskplan.hardware.rig import LOOK, Call, Reply, Status, Tool, check_call
 
 SERVER_NAME = "deskplan"
@@ -32,15 +33,23 @@ class Meta(BaseModel):
         alias_generator=lambda name: f"deskplan/{name}", validate_by_name=True, allow_inf_nan=False
     )
 
+    blame: ClassVar[type[DeskplanError]] = RigError
+
     def spell(self) -> Any:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     @classmethod
     def read(cls, meta: Mapping[str, Any] | None) -> Self:
-        return cls.model_validate(meta or {}, by_name=False)
+        try:
+            return cls.model_validate(meta or {}, by_name=False)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            raise cls.blame(f"{error['loc'][0]} is malformed: {error['msg']}.") from None
 
 
 class CallMeta(Meta):
+    blame = BadCall
+
     id: str | None = Field(default=None, min_length=1, max_length=200)
     timeout: float | None = Field(default=None, gt=0)
 
@@ -48,6 +57,10 @@ class CallMeta(Meta):
 class ReplyMeta(Meta):
     status: Status | None = None
     seconds: float | None = Field(default=None, ge=0)
+
+
+class ListMeta(Meta):
+    keep_out: tuple[Zone, ...] = ()  # the zones that the server enforces
 
 
 class RecallParams(types.RequestParams):

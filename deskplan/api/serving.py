@@ -1,0 +1,162 @@
+"""`deskplan serve`: a job's rig, behind the gate, as an MCP server."""
+
+import json
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from deskplan.api.choice import RigChoice
+from deskplan.api.jobs import Job
+from deskplan.api.rigs import Connection, connect, guard
+from deskplan.errors import DeskplanError, InputError
+from deskplan.executor.toolbox import Toolbox
+from deskplan.hardware.mcp import listen
+from deskplan.hardware.mcp.ledger import Ledger
+from deskplan.hardware.mcp.server import Offer, make_server
+from deskplan.hardware.mcp.token import read_token
+from deskplan.hardware.rig import LOOK, Call, Reply, Rig, Tool
+from deskplan.hardware.tools import tool_for
+from deskplan.hardware.wrapper import Wrapper
+from deskplan.operators.contract import Skill
+from deskplan.worlds.simulated_rig import SimulatedRig
+
+INSTRUCTIONS = (
+    "A robot. Look before acting and after each motion: a skill's own report can be wrong. "
+    "A result with isError is a failed or refused action, and says what is true now."
+)
+
+
+class Service(NamedTuple):
+    port: int | None = None  # None: stdio. 0: any free port
+    host: str = "127.0.0.1"
+    planner: bool = False
+    skill_timeout: float | None = None
+    pace: float = 0.0
+    out: Path | None = None
+
+
+def serve(job: Job | None, choice: RigChoice, service: Service) -> None:
+    """Returns when a stdio client leaves. With no job, only the planner is offered."""
+    with ExitStack() as stack:
+        token = None if service.port is None else read_token()
+        listener = None
+        if service.port is not None:
+            listener = stack.enter_context(listen.bind(service.host, service.port, token))
+        ledger = Ledger()
+        offer = _offer_rig(job, choice, service, ledger, stack) if job else Offer()
+        if service.planner:
+            from deskplan.api.planner_tools import PlannerTools
+
+            offer = offer._replace(aids=PlannerTools())
+        server = make_server(offer, ledger)
+        if listener:
+            _say(f"Serving MCP at {listen.url_of(listener)}")
+            listen.serve(listen.on_http(server, listener, token), ledger)
+        else:
+            if sys.stdin.isatty():
+                _say(
+                    "Serving MCP on stdio, for a client to start. To serve a URL, add --http PORT."
+                )
+            listen.serve(listen.on_stdio(server), ledger)
+
+
+def _offer_rig(
+    job: Job, choice: RigChoice, service: Service, ledger: Ledger, stack: ExitStack
+) -> Offer:
+    connection = connect(job, choice, ledger.ask)
+    rig = stack.enter_context(connection.rig)
+    if service.pace:
+        if not isinstance(rig, SimulatedRig):
+            raise InputError("--pace applies only to the mock desk and the PDDL simulator.")
+        rig.pace = service.pace
+    if service.out:
+        rig = _Recorded(rig, job, connection, service.out)
+    skills = _skills_by_tool(job, rig)
+    rig = _Described(rig, skills, only_skills=connection.is_foreign)
+    gate = guard(job, connection._replace(rig=rig), ledger.ask, any_caller=True)
+    if world := connection.world:
+        stack.callback(lambda: _say(_verdict_in_words(job.grade(world).unmet)))
+    ledger.from_the_start = world is not None
+    timeouts = {name: skill.contract.timeout for name, skill in skills.items()}
+    if service.skill_timeout:
+        timeouts = dict.fromkeys(gate.tools(), service.skill_timeout)
+    return Offer(
+        gate,
+        timeouts=timeouts,
+        longest=service.skill_timeout or float("inf"),
+        keep_out=tuple(connection.enforced_zones),
+        instructions=" ".join([INSTRUCTIONS, *_bins_in_words(job)]),
+    )
+
+
+def _skills_by_tool(job: Job, rig: Rig) -> dict[str, Skill]:
+    brief = job.brief
+    fitting = Toolbox(brief, rig.tools()).tools
+    return {tool.name: brief.skills[operator] for operator, tool in fitting.items()}
+
+
+class _Described(Wrapper):
+    """Each skill is described by its contract.
+
+    A foreign server's other tools are withheld, since the gate cannot tell what they would do.
+    """
+
+    def __init__(self, rig: Rig, skills: Mapping[str, Skill], only_skills: bool) -> None:
+        super().__init__(rig)
+        texts = {name: tool_for(skill).description for name, skill in skills.items()}
+        self._tools = {
+            name: tool._replace(description=texts.get(name, tool.description))
+            for name, tool in rig.tools().items()
+            if name in texts or name == LOOK or not only_skills
+        }
+
+    def tools(self) -> Mapping[str, Tool]:
+        return self._tools
+
+
+class _Recorded(Wrapper):
+    """Keeps, after each call that passed the gate, what no client is told: how things stand."""
+
+    def __init__(self, rig: Rig, job: Job, connection: Connection, folder: Path) -> None:
+        super().__init__(rig)
+        self._job, self._world, self._folder = job, connection.world, folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "calls.jsonl").touch()
+            self._write_verdict()
+        except OSError as error:
+            raise InputError(f"{folder}: {error.strerror}.") from None
+
+    def call(self, call: Call) -> Reply:
+        reply = self._rig.call(call)
+        entry: dict[str, Any] = {"id": call.id, "tool": call.tool, "arguments": call.arguments}
+        entry |= {"status": reply.status, "seconds": reply.seconds}
+        try:
+            self._write_verdict()
+            with (self._folder / "calls.jsonl").open("a", encoding="utf-8") as calls:
+                print(json.dumps(entry), file=calls)
+        except OSError as error:
+            raise DeskplanError(f"{self._folder}: {error.strerror}.") from None
+        return reply
+
+    def _write_verdict(self) -> None:
+        if self._world:
+            draft = self._folder / "verdict.tmp"  # so that a reader never meets half a file
+            draft.write_text(json.dumps(self._job.grade(self._world).as_json()), encoding="utf-8")
+            draft.replace(self._folder / "verdict.json")
+
+
+def _bins_in_words(job: Job) -> list[str]:
+    bins = job.layout.bins if job.layout else {}
+    return [f"Bin {name!r} takes: {', '.join(b.takes) or 'nothing'}." for name, b in bins.items()]
+
+
+def _verdict_in_words(unmet: tuple[str, ...]) -> str:
+    more = f"; and {len(unmet) - 5} more" if len(unmet) > 5 else ""
+    return f"Grader: not passed: {'; '.join(unmet[:5])}{more}." if unmet else "Grader: passed."
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,53 @@
+"""`deskplan serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deskplan.api.choice import RigChoice
+from deskplan.api.jobs import load
+from deskplan.cli.dials import with_dials
+from deskplan.cli.options import Mcp, RigName, Seed, SkillTimeout
+from deskplan.errors import InputError
+from deskplan.worlds.dials import Dials
+
+
+@with_dials
+def command(
+    task: Annotated[
+        list[Path] | None,
+        Argument(metavar="TASK", help="A layout file, or a PDDL domain file and a problem file."),
+    ] = None,
+    *,
+    dials: Dials,
+    rig: RigName = None,
+    mcp: Mcp = None,
+    seed: Seed = 0,
+    http: Annotated[
+        int | None,
+        Option(metavar="PORT", min=0, max=65535, help="Serve HTTP, not stdio. 0: any free port."),
+    ] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs DESKPLAN_TOKEN.")
+    ] = "127.0.0.1",
+    planner: Annotated[
+        bool, Option("--planner", help="Offer `plan` and `validate` too. Needs no TASK.")
+    ] = False,
+    skill_timeout: SkillTimeout = None,
+    pace: Annotated[
+        float, Option(metavar="FACTOR", min=0, max=1000, help="Real seconds a simulated second.")
+    ] = 0,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the calls made, and a simulator's verdict.")
+    ] = None,
+) -> None:
+    """Offer a rig's skills over MCP, behind the safety gate."""
+    from deskplan.api.serving import Service, serve
+
+    if not task and (rig or mcp or not planner):
+        raise InputError("Give a TASK to serve a rig, or --planner alone to serve the planner.")
+    if http is None and host != Service().host:
+        raise InputError("--host needs --http PORT.")
+    service = Service(http, host, planner, skill_timeout, pace, out)
+    serve(load(task) if task else None, RigChoice(rig, mcp, seed, dials), service)

@@ -1,0 +1,24 @@
+"""The base of a rig that stands in front of another."""
+
+from collections.abc import Mapping
+
+from deskplan.hardware.rig import Call, Reply, Rig, Tool
+
+
+class Wrapper(Rig):
+    """Passes everything on."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+
+    def tools(self) -> Mapping[str, Tool]:
+        return self._rig.tools()
+
+    def call(self, call: Call) -> Reply:
+        return self._rig.call(call)
+
+    def recall(self, call_id: str) -> Reply | None:
+        return self._rig.recall(call_id)
+
+    def close(self) -> None:
+        self._rig.close()

@@ -1,0 +1,121 @@
+"""An independent client. Install it with: npm install --no-package-lock --prefix THAT_FOLDER"""
+
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from deskplan.api.choice import RigChoice
+from deskplan.api.jobs import load
+from deskplan.api.rigs import connect, guard
+from deskplan.hardware.mcp import listen
+from deskplan.hardware.mcp.ledger import Ledger
+from deskplan.hardware.mcp.server import Offer, make_server
+
+FOLDER = Path(__file__).with_name("typescript")
+MODERN = {"pin": "2026-07-28"}
+INVALID_PARAMS = -32602
+
+pytestmark = pytest.mark.skipif(
+    not (FOLDER / "node_modules").is_dir(), reason=f"run npm install in {FOLDER}"
+)
+
+
+def drive(**job):
+    command = ["node", FOLDER / "drive.mjs", json.dumps(job)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("era", ["legacy", MODERN], ids=["2025", "2026"])
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_the_official_typescript_client_clears_a_desk(served, transport, era):
+    server = served(extra="safety: {confirm: [place]}")
+    target = {"url": server.listen()} if transport == "http" else {"argv": server.argv}
+    calls = [
+        ("look", {}),
+        ("pick", {"item_id": "ghost"}),
+        ("pick", {"item": "mug"}),
+        ("pick", {"item_id": "mug"}),
+        ("place", {"bin": "sink"}),
+        ("pick", {"item_id": "pen"}),
+        ("place", {"bin": "tray"}),
+        ("home", {}),
+    ]
+    heard = drive(**target, era=era, confirm=True, calls=calls)
+
+    look, failure, mistake, pick, *_ = heard["results"]
+    assert sorted(heard["tools"]) == ["home", "look", "pick", "place"]
+    assert [seen["id"] for seen in look["structuredContent"]["objects"]] == ["mug", "pen", "blade"]
+    assert (failure["isError"], failure["structuredContent"]) == (True, {"holding": None})
+    assert mistake == {"protocolError": INVALID_PARAMS}
+    assert pick["structuredContent"] == {"holding": "mug"}
+    assert heard["questions"] == ["Run (place sink)?", "Run (place tray)?"]
+    assert json.loads((server.folder / "verdict.json").read_text())["passed"]
+
+
+GUARDED = """
+bins:
+  tray: {takes: [pen]}
+objects:
+  blade:  {kind: knife, x: 0.26, y: -0.12}
+  ring:   {kind: pen, x: 0.18, y: -0.16}
+  fenced: {kind: pen, x: 0.21, y: 0.1}
+  free:   {kind: pen, x: 0.22, y: -0.04}
+safety:
+  forbidden: [knife, ring]
+  confirm: [home]
+  keep_out:
+    vase: {x: [0.19, 0.23], y: [0.09, 0.13], z: [0, 0.05]}
+"""
+
+
+def test_a_client_that_ignores_every_description_moves_no_joint(tmp_path):
+    pytest.importorskip("mujoco")
+    (tmp_path / "layout.yaml").write_text(GUARDED)
+    job, ledger = load([tmp_path / "layout.yaml"]), Ledger()
+    connection = connect(job, RigChoice("physics"))
+    body = connection.world.body
+    before = body.positions(), body.goals()
+    attempts = {
+        "forbidden": [("pick", {"item_id": name}) for name in ("blade", "ring", "RING", "ghost")],
+        "keep_out": [("pick", {"item_id": "fenced"})],
+        "precondition": [("place", {"bin": "tray"}), ("set_down", {})],
+        "confirm": [("home", {})],
+        INVALID_PARAMS: [
+            ("move_joints", {"angles": [9] * 6}),
+            ("pick", {"item_id": "free", "override": True}),
+            ("pick", {"item_id": ["blade"]}),
+            ("place", {"bin": "floor"}),
+        ],
+    }
+
+    def session(calls):
+        """Serve on this thread, which owns the renderer, while the client runs on another."""
+        client = pool.submit(drive, url=listen.url_of(listener), era="legacy", calls=calls)
+        client.add_done_callback(lambda _: ledger.finish())
+        ledger.work()
+        return client.result()["results"]
+
+    with (
+        guard(job, connection, ledger.ask, any_caller=True) as gate,
+        listen.bind("127.0.0.1", 0, None) as listener,
+        listen.in_background(
+            listen.on_http(make_server(Offer(gate), ledger), listener, None), ledger
+        ),
+        ThreadPoolExecutor() as pool,
+    ):
+        results = session([call for calls in attempts.values() for call in calls])
+        assert [
+            result.get("protocolError") or result["structuredContent"]["refusal"]["rule"]
+            for result in results
+        ] == [rule for rule, calls in attempts.items() for _ in calls]
+        assert body.goals().tolist() == before[1].tolist()
+        assert body.positions() == pytest.approx(before[0], abs=1e-3)
+
+        # The same measure does see a motion that is allowed.
+        assert not session([("pick", {"item_id": "free"})])[0]["isError"]
+        assert body.positions() != pytest.approx(before[0], abs=0.1)
