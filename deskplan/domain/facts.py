@@ -11,7 +11,7 @@ Fact: TypeAlias = tuple[str, ...]
 State: TypeAlias = frozenset[Fact]
 """The facts that are true. Every other fact is false."""
 
-_NEEDS_QUOTES = re.compile(r'[\s();"]|^\?|^$')
+_NEEDS_QUOTES = re.compile(r'[\s();,"]|^\?|^$')
 
 
 def show(words: Iterable[str]) -> str:

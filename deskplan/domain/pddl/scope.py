@@ -1,0 +1,137 @@
+"""Turning the parser's conditions and effects into ours, and checking what it leaves unchecked."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from fast_downward.translate import pddl
+from fast_downward.translate.pddl_parser import parsing_functions as parser
+
+from deskplan.domain.formula import (
+    FALSE,
+    TRUE,
+    And,
+    Exists,
+    Forall,
+    Formula,
+    Literal,
+    Or,
+    Variable,
+    all_of,
+)
+from deskplan.domain.pddl.source import Block, Context, Flaw, excerpt
+from deskplan.domain.task import Effect
+from deskplan.errors import did_you_mean
+
+_EQUALITY = pddl.Predicate("=", ["?x", "?y"])
+
+
+@dataclass(frozen=True)
+class Scope(Context):
+    """The names that may be used at some point in a file."""
+
+    types: Collection[str]
+    predicates: Mapping[str, Any]  # as the parser declares them
+    objects: set[str]
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    taken: set[str] = field(default_factory=set)  # the variables' names, all through one entry
+
+    @classmethod
+    def of(
+        cls, types: Collection[str], predicates: Mapping[str, Any], objects: Collection[str]
+    ) -> Self:
+        declared = {name: pddl.Predicate(name, terms) for name, terms in predicates.items()}
+        return cls(types, declared | {"=": _EQUALITY}, set(objects))
+
+    def error(self, message: str, item: object = None, syntax: str | None = None) -> Any:
+        """Called by the parser. For an undeclared name, suggests the nearest."""
+        if message.endswith(("Undefined predicate", "or predicate name")):
+            self._need(item, self.predicates, "predicate")
+        elif message == "Undefined object":
+            self._need(item, self.objects, "object")
+        elif message == "Undefined variable":
+            self._need(item, self.variables, "variable")
+        super().error(message, item, syntax)
+
+    def type_of(self, entry: Any) -> str:
+        self._need(entry.type_name, self.types, "type")
+        return str(entry.type_name)
+
+    def enter(self, parameters: list[Any]) -> tuple[Self, tuple[Variable, ...]]:
+        """The scope of a new action, axiom or predicate."""
+        return replace(self, taken=set()).declare(parameters)
+
+    def declare(self, entries: list[Any]) -> tuple[Self, tuple[Variable, ...]]:
+        """The scope inside a declaration. A variable whose name is taken is renamed."""
+        inner = dict(self.variables)
+        declared = []
+        for entry in entries:
+            if not entry.name.startswith("?"):
+                raise Flaw(f"{entry.name!r} should be a variable: ?{entry.name}.", entry.name)
+            name = entry.name
+            while name in self.taken:
+                name += "_"
+            self.taken.add(name)
+            inner[entry.name] = Variable(name, self.type_of(entry))
+            declared.append(inner[entry.name])
+        return replace(self, variables=inner), tuple(declared)
+
+    def condition(self, block: Block) -> Formula:
+        parser.check_list(self, block, "A condition")
+        names = self.objects.union(self.variables)
+        return self.convert(parser.parse_condition(self, block, {}, self.predicates, names))
+
+    def effects(self, block: Block) -> list[Effect | int | Literal]:
+        """The effects, and what the action adds to the total cost."""
+        parser.check_list(self, block, "An effect")
+        names = self.objects.union(self.variables)
+        parsed = parser.parse_effect(self, block or ["and"], {}, self.predicates, names)
+        return list(self._flatten(parsed, (), TRUE))
+
+    def convert(self, parsed: Any) -> Formula:
+        if isinstance(parsed, pddl.Literal):
+            return self._literal(parsed.predicate, parsed.args, not parsed.negated)
+        if isinstance(parsed, pddl.Conjunction | pddl.Disjunction):
+            junction = And if isinstance(parsed, pddl.Conjunction) else Or
+            return junction(tuple(map(self.convert, parsed.parts)))
+        if isinstance(parsed, pddl.Truth | pddl.Falsity):
+            return TRUE if isinstance(parsed, pddl.Truth) else FALSE
+        inner, variables = self.declare(parsed.parameters)
+        quantifier = Forall if isinstance(parsed, pddl.UniversalCondition) else Exists
+        return quantifier(variables, inner.convert(parsed.parts[0]))
+
+    def _flatten(
+        self, parsed: Any, variables: tuple[Variable, ...], condition: Formula
+    ) -> Iterator[Effect | int | Literal]:
+        """The parser's own flattening fails on `forall` inside `when`, and on a cost alone."""
+        if isinstance(parsed, pddl.SimpleEffect):
+            atom = parsed.effect
+            literal = self._literal(atom.predicate, atom.args, not atom.negated)
+            yield Effect(literal, variables, condition)
+        elif isinstance(parsed, pddl.ConjunctiveEffect):
+            for part in parsed.effects:
+                yield from self._flatten(part, variables, condition)
+        elif isinstance(parsed, pddl.ConditionalEffect):
+            both = all_of([condition, self.convert(parsed.condition)])
+            yield from self._flatten(parsed.effect, variables, both)
+        elif isinstance(parsed, pddl.UniversalEffect):
+            inner, more = self.declare(parsed.parameters)
+            yield from inner._flatten(parsed.effect, variables + more, condition)
+        elif variables or condition != TRUE:
+            message = "an action's cost cannot stand inside `when` or `forall`."
+            raise Flaw(message, parsed.effect.fluent.symbol)
+        elif isinstance(amount := parsed.effect.expression, pddl.NumericConstant):
+            yield amount.value
+        else:
+            for term in amount.args:
+                self._need(term, self.objects.union(self.variables), "variable or object")
+            yield self._literal(amount.symbol, amount.args, True)
+
+    def _literal(self, predicate: str, args: tuple[str, ...], positive: bool) -> Literal:
+        return Literal(predicate, tuple(map(self.variables.get, args, args)), positive)
+
+    @staticmethod
+    def _need(word: object, valid: Collection[str], what: str) -> None:
+        if isinstance(word, str) and word not in valid:
+            hint = did_you_mean(word, set(valid) - {"="})
+            raise Flaw(f"{excerpt(word)!r} is not a declared {what}.{hint}", word)

@@ -1,0 +1,181 @@
+"""Running Fast Downward's parser so that every failure names a file, a line and a cause.
+
+That parser keeps no positions. A file is first read at full speed; only if that fails is it read
+again, with words that know their line.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from itertools import accumulate, repeat
+from traceback import walk_tb
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+from fast_downward.translate.pddl_parser import ParseError, lisp_parser, parsing_functions
+
+from deskplan.errors import InputError
+
+MAX_NESTING = 100
+
+Block: TypeAlias = list[Any]
+"""What stands between two parentheses: words and blocks."""
+
+Result = TypeVar("Result")
+
+_DEPTH = {"(": 1, ")": -1}
+_SECTIONS = {":action", ":derived", ":predicates", ":constants", ":functions", ":types"}
+_SECTIONS |= {":objects", ":init", ":goal", ":metric"}
+_NUMERIC = "numeric fluents"
+_FEATURES = {
+    ":durative-action": "durative actions (temporal PDDL)",
+    ":process": "processes (temporal PDDL+)",
+    ":event": "events (temporal PDDL+)",
+    ":constraints": "trajectory constraints",
+    "preference": "preferences",
+    "total-time": "the total-time metric (temporal PDDL)",
+    "probabilistic": "probabilistic effects",
+    "oneof": "non-deterministic effects",
+    ":task": "hierarchical tasks",
+    ":method": "hierarchical tasks",
+}
+_ARITHMETIC = {"<", "<=", ">", ">=", "+", "*", "/", "decrease", "assign", "scale-up", "scale-down"}
+
+# On input that it did not foresee, the parser fails in any of these ways.
+_CRASHES = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
+
+parsing_functions.print_warning = lambda message: None
+
+
+class Flaw(Exception):
+    """Something is wrong with a word or block."""
+
+    def __init__(self, message: str, item: object = None) -> None:
+        self.message, self.item = message, item
+
+
+class Context:
+    """Stands in for the parser's own context, whose trail of messages takes half its time."""
+
+    _nothing = nullcontext()
+
+    def layer(self, message: str) -> nullcontext[None]:
+        return self._nothing
+
+    def error(self, message: str, item: object = None, syntax: str | None = None) -> NoReturn:
+        message = " ".join(message.split()).rstrip(".")
+        got = f": {excerpt(item)}" if isinstance(item, str | list) else ""
+        raise Flaw(f"{message}{got}." + (f" Write {syntax}." if syntax else ""), item)
+
+
+class _Word(str):
+    line: int
+
+
+def interpret(text: str, source: str, meaning: Callable[[Block], Result]) -> Result:
+    """Apply `meaning` to the one block that `text` holds."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    try:
+        return meaning(_nest(list(lisp_parser.tokenize(lines))))
+    except (Flaw, ParseError, SystemExit, *_CRASHES):
+        pass
+    tree: Block = []
+    try:
+        tree = _nest(list(_located_words(lines)))
+        return meaning(tree)
+    except (Flaw, SystemExit, *_CRASHES) as error:
+        flaw = next(_unsupported(tree), None) or _as_flaw(error)
+        raise InputError(f"{source}:{_line(flaw.item) or 1}: {flaw.message}") from None
+
+
+def excerpt(item: object) -> str:
+    text = str(parsing_functions.lispify(item))
+    return text if len(text) <= 60 else f"{text[:60]}…"
+
+
+def _located_words(lines: list[str]) -> Iterator[_Word]:
+    def located(text: str) -> _Word:
+        word = _Word(text)
+        word.line = number
+        return word
+
+    for number, line in enumerate(lines, 1):  # noqa: B007 (`located` reads it)
+        try:
+            yield from map(located, lisp_parser.tokenize([line]))
+        except ParseError:
+            odd = next(character for character in line if not character.isascii())
+            message = f"PDDL is ASCII outside comments, and {odd!r} is not. Replace it."
+            raise Flaw(message, located(odd)) from None
+
+
+def _nest(words: list[str]) -> Block:
+    if not words:
+        raise Flaw("there is no PDDL here.")
+    if words[0] != "(":
+        raise Flaw(f"expected '(', found {excerpt(words[0])!r}. Is this PDDL?", words[0])
+    depths = list(accumulate(map(_DEPTH.get, words, repeat(0))))
+    if max(depths) > MAX_NESTING:
+        deepest = words[depths.index(MAX_NESTING + 1)]
+        raise Flaw(f"nested deeper than the limit of {MAX_NESTING} levels.", deepest)
+    if depths[-1] or depths.index(0) < len(words) - 1:
+        raise _imbalance(words, depths)
+    return list(lisp_parser.parse_list_aux(iter(words[1:])))
+
+
+def _imbalance(words: list[str], depths: list[int]) -> Flaw:
+    """Sections open at depth 2, which shows in which of them a parenthesis is amiss."""
+    section = words[0]
+    for word, depth in zip(words, depths, strict=True):
+        if depth == 0:
+            return Flaw("this ')' ends the definition, but more follows. Is it one too many?", word)
+        if word in _SECTIONS:
+            if depth > 2:
+                break
+            section = word
+    return Flaw("a ')' is missing from the block that starts here.", section)
+
+
+def _as_flaw(error: BaseException) -> Flaw:
+    """Where the parser names no culprit, take the innermost block that it was working on."""
+    frames = [frame.f_locals for frame, _ in walk_tb(error.__traceback__)]
+    held = (frame.get(name) for frame in reversed(frames) for name in ("fact", "alist", "block"))
+    block = next(filter(_line, held), None)
+    if isinstance(error, Flaw):
+        return error if _line(error.item) else Flaw(error.message, block)
+    if isinstance(error, SystemExit):
+        return Flaw(" ".join(str(error).removeprefix("Error: ").split()) + ".", block)
+    return Flaw(f"this is not well-formed PDDL: {excerpt(block or [])}.", block)
+
+
+def _line(item: object) -> int | None:
+    if isinstance(item, list):
+        return next(filter(None, map(_line, item)), None)
+    return item.line if isinstance(item, _Word) else None
+
+
+def _unsupported(block: Block) -> Iterator[Flaw]:
+    if feature := _feature(block):
+        yield Flaw(
+            f"{excerpt(block)} uses {feature}. Only classical PDDL, with action costs, is read.",
+            block,
+        )
+    for item in block:
+        if isinstance(item, list):
+            yield from _unsupported(item)
+
+
+def _feature(block: Block) -> str | None:
+    match block:
+        case [":init", *facts]:
+            timed = any(f[:1] == ["at"] and isinstance(f[-1], list) for f in facts)
+            return "timed initial literals (temporal PDDL)" if timed else None
+        case ["increase", [str(function), *_], _] if function != "total-cost":
+            return _NUMERIC
+        case [str(head), *rest] if head in _ARITHMETIC and any(isinstance(r, list) for r in rest):
+            return _NUMERIC
+        case ["and" | "or" | "not" | "when" | ":action" | ":goal", *parts]:
+            equations = (part for part in parts if part[:1] == ["="])
+            return _NUMERIC if any(isinstance(x, list) for e in equations for x in e) else None
+        case [":metric", *metric] if metric != ["minimize", ["total-cost"]]:
+            return None if ["total-time"] in metric else "a numeric metric other than total-cost"
+        case [str(head), *rest] if head == "total-time" or any(isinstance(r, list) for r in rest):
+            return _FEATURES.get(head)
+    return None

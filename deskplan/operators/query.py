@@ -1,0 +1,202 @@
+"""What is true in a state. Quantifiers and axioms are answered by joins on an index."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product
+from math import inf
+from types import MappingProxyType
+
+from deskplan.domain.facts import Fact
+from deskplan.domain.formula import (
+    And,
+    Binding,
+    Exists,
+    Forall,
+    Formula,
+    Literal,
+    Or,
+    Term,
+    Variable,
+    conjuncts,
+    literals,
+)
+from deskplan.domain.task import Axiom, Task
+from deskplan.operators.index import FactIndex
+
+UNBOUND: Binding = MappingProxyType({})
+
+_AFTER_ATOMS = 1e18  # the breadth of a part that can offer bindings, but not count them first
+
+
+class Query:
+    """Answers questions about a set of basic facts."""
+
+    def __init__(self, task: Task, facts: Iterable[Fact] | None = None) -> None:
+        self.task = task
+        self.index = FactIndex(task.init if facts is None else facts)
+        self.facts = self.index.facts
+        self._axioms = task.domain.derived
+        self._derived: dict[Fact, bool] = {}
+        self._fixpoints: dict[str, FactIndex] = {}
+
+    def update(self, added: Iterable[Fact], deleted: Iterable[Fact]) -> None:
+        """Add facts that are false and delete facts that are true."""
+        for fact in deleted:
+            self.index.remove(fact)
+        for fact in sorted(added):
+            self.index.add(fact)
+        if self._axioms:
+            self._derived, self._fixpoints = {}, {}
+
+    def holds(self, formula: Formula, binding: Binding = UNBOUND) -> bool:
+        if isinstance(formula, Literal):
+            fact = formula.bind(binding)
+            if formula.predicate == "=":
+                return (fact[1] == fact[2]) == formula.positive
+            if formula.predicate in self._axioms:
+                return self._is_derived(fact) == formula.positive
+            return (fact in self.facts) == formula.positive
+        if isinstance(formula, And):
+            return all(self.holds(part, binding) for part in formula.parts)
+        if isinstance(formula, Or):
+            return any(self.holds(part, binding) for part in formula.parts)
+        if isinstance(formula, Exists):
+            return next(self.matches(formula.variables, formula.body, binding), None) is not None
+        return next(self.matches(formula.variables, formula.counterexample, binding), None) is None
+
+    def matches(
+        self, variables: Sequence[Variable], formula: Formula, binding: Binding = UNBOUND
+    ) -> Iterator[Binding]:
+        """Each way, once, to extend `binding` to `variables` so that the formula holds."""
+        seen = set()
+        for found in self.join(conjuncts(formula), binding):
+            choices = [(found[v],) if v in found else self.task.members[v.type] for v in variables]
+            for values in product(*choices):
+                if values not in seen:
+                    seen.add(values)
+                    yield {**binding, **dict(zip(variables, values, strict=True))}
+
+    def unify(
+        self, terms: Iterable[Term], values: Iterable[Term], binding: Binding
+    ) -> Binding | None:
+        """Extend `binding` so that the terms name these objects, each of the right type.
+
+        A variable among the values fits anything.
+        """
+        extended = dict(binding)
+        for term, value in zip(terms, values, strict=True):
+            if isinstance(value, Variable):
+                continue
+            known = extended.get(term, term)
+            if isinstance(known, Variable) and value in self.task.members[known.type]:
+                extended[term] = value
+            elif known != value:
+                return None
+        return extended
+
+    def definitions(self, atom: Literal, binding: Binding) -> Iterator[tuple[Axiom, Binding]]:
+        """The axioms that could derive an atom, each with what that fixes of its parameters."""
+        values = atom.bind(binding)[1:]
+        for axiom in self._axioms[atom.predicate]:
+            if (inner := self.unify(axiom.parameters, values, UNBOUND)) is not None:
+                yield axiom, inner
+
+    def join(self, parts: list[Formula], binding: Binding) -> Iterator[Binding]:
+        """Test the parts that are bound, then branch on the one that offers fewest bindings."""
+        unbound = []
+        for part in parts:
+            if not binding.keys() >= part.free:
+                unbound.append(part)
+            elif not self.holds(part, binding):
+                return
+        if not unbound:
+            yield binding
+            return
+        breadths = [self._breadth(part, binding) for part in unbound]
+        if (least := min(breadths)) < inf:
+            extensions = self._satisfy(unbound.pop(breadths.index(least)), binding)
+        else:
+            variable = min(unbound[0].free.difference(binding))
+            extensions = ({**binding, variable: o} for o in self.task.members[variable.type])
+        for extended in extensions:
+            yield from self.join(unbound, extended)
+
+    def _breadth(self, part: Formula, binding: Binding) -> float:
+        if not isinstance(part, Literal):
+            return inf if isinstance(part, Forall) else _AFTER_ATOMS
+        if not part.positive:
+            return inf
+        if part.predicate == "=":
+            return 1 if any(isinstance(value, str) for value in part.bind(binding)[1:]) else inf
+        if part.predicate in self._axioms and part.predicate not in self.task.domain.recursive:
+            return _AFTER_ATOMS
+        return len(self._candidates(part, binding))
+
+    def _satisfy(self, part: Formula, binding: Binding) -> Iterator[Binding]:
+        if isinstance(part, Literal):
+            for fact in self._candidates(part, binding):
+                if (extended := self.unify(part.terms, fact[1:], binding)) is not None:
+                    yield extended
+            return
+        wanted = sorted(part.free.difference(binding))
+        if isinstance(part, And | Or):
+            for option in part.parts:
+                yield from self.matches(wanted, option, binding)
+        else:
+            for found in self.matches([*wanted, *part.variables], part.body, binding):
+                yield {**binding, **{variable: found[variable] for variable in wanted}}
+
+    def _candidates(self, atom: Literal, binding: Binding) -> Collection[Fact]:
+        if atom.predicate == "=":
+            value = next(value for value in atom.bind(binding)[1:] if isinstance(value, str))
+            return [("=", value, value)]
+        if atom.predicate not in self._axioms:
+            return self.index.candidates(atom, binding)
+        if atom.predicate in self.task.domain.recursive:
+            return self._fixpoint(atom.predicate).candidates(atom, binding)
+        return [fact for each in self.definitions(atom, binding) for fact in self._derive(*each)]
+
+    def _is_derived(self, fact: Fact) -> bool:
+        if fact[0] in self.task.domain.recursive:
+            return fact in self._fixpoint(fact[0]).facts
+        if fact not in self._derived:
+            ways = self.definitions(Literal.of(fact), UNBOUND)
+            self._derived[fact] = any(self.holds(axiom.condition, inner) for axiom, inner in ways)
+        return self._derived[fact]
+
+    def _derive(self, axiom: Axiom, binding: Binding) -> list[Fact]:
+        head = Literal(axiom.predicate, axiom.parameters)
+        return [
+            head.bind(found) for found in self.matches(axiom.parameters, axiom.condition, binding)
+        ]
+
+    def _fixpoint(self, predicate: str) -> FactIndex:
+        """All facts of a recursive predicate. Each new fact is followed up where it is used."""
+        if predicate in self._fixpoints:
+            return self._fixpoints[predicate]
+        cycle = sorted(self.task.domain.recursive[predicate])
+        known = FactIndex()
+        self._fixpoints |= dict.fromkeys(cycle, known)
+        axioms = [axiom for name in cycle for axiom in self._axioms[name]]
+        uses = [(a, use) for a in axioms for use in _uses(a.condition) if use.predicate in cycle]
+        agenda = [(axiom, UNBOUND) for axiom in axioms]
+        while agenda:
+            for fact in self._derive(*agenda.pop()):
+                if fact in known.facts:
+                    continue
+                known.add(fact)
+                for axiom, use in uses:
+                    if use.predicate == fact[0]:
+                        seed = self.unify(use.terms, fact[1 : 1 + len(use.terms)], UNBOUND)
+                        agenda += [] if seed is None else [(axiom, seed)]
+        return known
+
+
+def _uses(formula: Formula) -> Iterator[Literal]:
+    """The atoms of a condition. One under `forall` loses its terms: it must not fix variables."""
+    if isinstance(formula, Literal):
+        yield formula
+    elif isinstance(formula, Forall):
+        yield from (Literal(literal.predicate) for literal in literals(formula))
+    else:
+        for part in (formula.body,) if isinstance(formula, Exists) else formula.parts:
+            yield from _uses(part)

@@ -1,0 +1,118 @@
+"""Simplifying away what no operator can change."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from deskplan.domain.formula import (
+    FALSE,
+    TRUE,
+    And,
+    Binding,
+    Exists,
+    Forall,
+    Formula,
+    Literal,
+    Or,
+    all_of,
+    any_of,
+    conjuncts,
+    literals,
+    substitute,
+)
+from deskplan.domain.task import Domain, Effect, Operator, Task
+from deskplan.operators.query import UNBOUND, Query
+
+MAX_INSTANCES = 100_000  # a `forall` with more is left as it is
+
+
+def simplify(state: Query, formula: Formula, binding: Binding = UNBOUND) -> Formula:
+    """The formula under `binding`, with what static facts decide worked out."""
+    if isinstance(formula, Literal):
+        bound = Literal.of(formula.bind(binding), formula.positive)
+        if not state.task.domain.is_static(bound.predicate):
+            return bound
+        if not bound.free:
+            return TRUE if state.holds(bound) else FALSE
+        if bound.predicate == "=" or state.index.having(bound.predicate):
+            return bound
+        return FALSE if bound.positive else TRUE
+    if isinstance(formula, And | Or):
+        join = all_of if isinstance(formula, And) else any_of
+        return join(simplify(state, part, binding) for part in formula.parts)
+    if not all(state.task.members[variable.type] for variable in formula.variables):
+        return FALSE if isinstance(formula, Exists) else TRUE
+    body = simplify(state, formula.body, binding)
+    return body if body in (TRUE, FALSE) else type(formula)(formula.variables, body)
+
+
+def expand(state: Query, formula: Formula, binding: Binding = UNBOUND) -> Iterator[Formula]:
+    """The ground conjuncts, simplified. One that can never hold is left whole, to be shown."""
+    for part in conjuncts(formula):
+        if isinstance(part, Forall) and (instances := _instances(state, part, binding)) is not None:
+            for instance in instances:
+                yield from expand(state, part.body, instance)
+        elif (simple := simplify(state, part, binding)) == FALSE:
+            yield substitute(part, binding)
+        elif isinstance(simple, Literal) or isinstance(part, Forall):
+            yield from conjuncts(simple)
+        else:
+            for piece in conjuncts(simple):
+                yield from expand(state, piece) if isinstance(piece, Forall) else [piece]
+
+
+def specialise(task: Task) -> Task:
+    """A task with the same plans, in as plain a part of PDDL as its static facts allow.
+
+    The goal's `forall`s are expanded; operators, effects and predicates that play no part go.
+    """
+    while True:  # when an effect goes, its predicate may become static
+        state = Query(task)
+        operators = (_operator(state, operator) for operator in task.domain.operators.values())
+        domain = replace(
+            task.domain,
+            operators={each.name: each for each in operators if each.precondition != FALSE},
+            axioms=tuple(
+                axiom._replace(condition=simplify(state, axiom.condition))
+                for axiom in task.domain.axioms
+            ),
+        )
+        if domain.fluents == task.domain.fluents:
+            break
+        task = replace(task, domain=domain)
+    goal = And(tuple(dict.fromkeys(expand(state, task.goal))))
+    used = _predicates_used(domain, goal)
+    predicates = {name: terms for name, terms in domain.predicates.items() if name in used}
+    init = frozenset(fact for fact in task.init if fact[0] in used)
+    return replace(task, domain=replace(domain, predicates=predicates), init=init, goal=goal)
+
+
+def _instances(state: Query, formula: Forall, binding: Binding) -> list[Binding] | None:
+    """The bindings that the static guards of the body let through, unless there are too many."""
+    guards = tuple(
+        part
+        for part in conjuncts(formula.counterexample)
+        if isinstance(part, Literal) and state.task.domain.is_static(part.predicate)
+    )
+    found = list(islice(state.matches(formula.variables, And(guards), binding), MAX_INSTANCES + 1))
+    return found if len(found) <= MAX_INSTANCES else None
+
+
+def _operator(state: Query, operator: Operator) -> Operator:
+    def can_happen(effect: Effect) -> bool:
+        members = state.task.members
+        return effect.condition != FALSE and all(members[v.type] for v in effect.variables)
+
+    effects = (e._replace(condition=simplify(state, e.condition)) for e in operator.effects)
+    return operator._replace(
+        precondition=simplify(state, operator.precondition),
+        effects=tuple(filter(can_happen, effects)),
+    )
+
+
+def _predicates_used(domain: Domain, goal: Formula) -> set[str]:
+    formulas = [goal, *(axiom.condition for axiom in domain.axioms)]
+    for operator in domain.operators.values():
+        formulas += [operator.precondition, *(effect.condition for effect in operator.effects)]
+    read = {literal.predicate for formula in formulas for literal in literals(formula)}
+    return read | domain.fluents | set(domain.derived)
