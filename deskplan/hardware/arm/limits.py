@@ -44,7 +44,7 @@ class Limits:
         excess = np.maximum(low - path, path - high)
         if (excess <= 0).all():
             return None
-        row, joint = np.unravel_index(excess.argmax(), excess.shape)
+        row, joint = divmod(int(excess.argmax()), len(JOINTS))
         angle = _degrees(path[row, joint])
         limit = _degrees(self.ranges[joint, 0 if path[row, joint] < low[joint] else 1])
         text = f"{JOINTS[joint]} would turn to {angle}°, past its limit of {limit}°."
@@ -79,7 +79,7 @@ class Limits:
             grips = np.array([[self.kinematics.site("grip", joints)] for joints in poses])
             centres, radii = np.hstack([centres, grips]), np.append(radii, LOAD_RADIUS)
         for name, zone in self.keep_out.items():
-            low, high = np.sort([zone.x, zone.y, zone.z]).T
+            low, high = np.transpose([zone.x, zone.y, zone.z])
             nearest = np.clip(centres, low, high)
             hits = np.argwhere(np.linalg.norm(centres - nearest, axis=2) < radii + CLEARANCE)
             if len(hits):

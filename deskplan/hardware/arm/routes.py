@@ -81,7 +81,8 @@ def to_drop(
             Move(with_jaw(down, AJAR), pause=0.3),
             Move(with_jaw(over, AJAR), 0.3),
         ]
-        yield from _there_and_back(arm, start, over, visit)
+        # Folded first: should the object slip, it falls on the desk and not into another bin.
+        yield from reversed(_there_and_back(arm, start, over, visit))
 
 
 def to_rest(arm: Kinematics, start: Joints) -> Iterator[Route]:
@@ -113,15 +114,15 @@ def _down_and_up(
         yield from _there_and_back(arm, start, over, visit)
 
 
-def _there_and_back(arm: Kinematics, start: Joints, over: Joints, visit: Route) -> Iterator[Route]:
+def _there_and_back(arm: Kinematics, start: Joints, over: Joints, visit: Route) -> list[Route]:
+    """Directly; or folded while it turns, which is slower and sweeps less of the desk."""
     rise = _rise(arm, start)
     ways_out = [Move(over)], [Move(_folded_towards(over)), Move(over)]
-    for out, back in zip(ways_out, _ways_home(visit[-1].to), strict=True):
-        yield [*rise, *out, *visit, *back]
+    ways = zip(ways_out, _ways_home(visit[-1].to), strict=True)
+    return [[*rise, *out, *visit, *back] for out, back in ways]
 
 
 def _ways_home(pose: Joints) -> tuple[Route, Route]:
-    """Directly; or folding before it turns, which sweeps less of the desk."""
     arrive = Move(REST, pause=0.1)
     return [arrive], [Move(_folded_towards(pose)), arrive]
 

@@ -1,6 +1,7 @@
 """What the arm can tell about its desk: from its cameras, and from the feel of its jaw."""
 
 from collections.abc import Mapping
+from math import dist
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from deskplan.hardware.arm.vision import Sighting, combine, sight
 STALL = 0.05  # radians short of its goal: the jaw is pressing on something
 THINNEST = 0.012  # metres; a narrower gap is the fingers meeting
 IN_HAND = 0.04  # metres from the grip to a marker on the held object
+LIFTED = 0.065  # metres; no marker on an object that stands on the desk seems this high
 AT_REST = np.radians(6)
 STRANGER = Marked(id="unidentified", kind="unknown")
 
@@ -33,8 +35,8 @@ class Senses:
         gripping = is_gripping(self._body.positions(), self._body.goals()[JAW])
         return self.reached_for if gripping else None
 
-    def on_desk(self, view: str) -> dict[str, Sighting]:
-        """What one camera sees, leaving out whatever is in a bin or in the jaws."""
+    def in_view(self, view: str) -> dict[str, Sighting]:
+        """What one camera sees, by id, leaving out what is in the jaws."""
         image, camera = self._body.image(view), self._cameras[view]
         if (size := image.shape[1::-1]) != camera.size:
             raise RigError(
@@ -43,29 +45,30 @@ class Senses:
             )
         sightings = sight(image, camera, self._setup)
         if self.held():
-            self._take_out_the_held(sightings)
-        bins = self._setup.bins.values()
-        return {
-            name: seen
-            for name, seen in sorted(sightings.items())
-            if not any(seen.is_in(bin_) for bin_ in bins)
-        }
+            self.reached_for = self._identify_held(sightings)
+            sightings.pop(self.reached_for.id, None)
+        return dict(sorted(sightings.items()))
 
     def survey(self) -> dict[str, Sighting]:
-        """What is on the desk, by every camera together."""
-        views = [self.on_desk(view) for view in self._cameras]
+        """What all the cameras see together."""
+        views = [self.in_view(view) for view in self._cameras]
         names = sorted({name for view in views for name in view})
         return {name: combine([view[name] for view in views if name in view]) for name in names}
 
-    def _take_out_the_held(self, sightings: dict[str, Sighting]) -> None:
+    def on_desk(self, sightings: Mapping[str, Sighting]) -> dict[str, Sighting]:
+        """Those that are in no bin."""
+        bins = self._setup.bins.values()
+        return {name: seen for name, seen in sightings.items() if not any(map(seen.is_in, bins))}
+
+    def _identify_held(self, sightings: Mapping[str, Sighting]) -> Marked:
         """Eyes outrank memory: the arm may have caught a neighbour, or been started with a load."""
         grip = self._kinematics.site("grip", self._body.positions())
-        distances = {name: np.linalg.norm(seen.point - grip) for name, seen in sightings.items()}
-        nearest = min(distances, key=lambda name: float(distances[name]), default=None)
-        if nearest is not None and distances[nearest] < IN_HAND:
-            self.reached_for = sightings.pop(nearest).thing
-        elif self.reached_for.id in sightings:
-            self.reached_for = STRANGER
+        near = [seen.thing for seen in sightings.values() if dist(seen.point, grip) < IN_HAND]
+        low = [seen.thing for seen in sightings.values() if seen.point[2] < LIFTED]
+        left_behind = self.reached_for in low and self.reached_for not in near
+        if self.reached_for is not STRANGER and not left_behind:
+            return self.reached_for
+        return near[0] if len(near) == 1 else STRANGER
 
 
 def is_gripping(positions: Joints, jaw_goal: float) -> bool:

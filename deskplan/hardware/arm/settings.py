@@ -27,8 +27,10 @@ class Marked(Section):
 
     id: Name
     kind: Name
-    height: float = Field(0.025, ge=0.015, le=0.04, description="From the desk to the marker.")
-    width: float = Field(0.025, ge=0.015, le=0.04, description="Across the jaws.")
+    height: float = Field(
+        default=0.025, ge=0.015, le=0.04, description="From the desk to the marker."
+    )
+    width: float = Field(default=0.025, ge=0.015, le=0.04, description="Across the jaws.")
 
 
 class BinPlace(Section):
@@ -36,14 +38,14 @@ class BinPlace(Section):
 
     x: float
     y: float
-    width: float = Field(0.09, ge=0.05, le=0.3, description="Inside the walls.")
-    height: float = Field(0.035, ge=0, le=0.08, description="Of the rim.")
+    width: float = Field(default=0.09, ge=0.05, le=0.3, description="Inside the walls.")
+    height: float = Field(default=0.035, ge=0, le=0.08, description="Of the rim.")
 
 
 class CameraSource(Section):
     source: Name = Field(description="A camera's number, a device such as /dev/video2, or a URL.")
-    width: int = Field(1280, gt=0, le=8192, description="Pixels.")
-    height: int = Field(720, gt=0, le=8192, description="Pixels.")
+    width: int = Field(default=1280, gt=0, le=8192, description="Pixels.")
+    height: int = Field(default=720, gt=0, le=8192, description="Pixels.")
 
 
 class Checkpoint(Section):
@@ -51,9 +53,11 @@ class Checkpoint(Section):
 
     checkpoint: NearbyPath = Field(description="The folder that holds its config.json.")
     task: str = Field(description="What it does. Each {name} becomes an argument of the tool.")
-    until: Literal["grasped", "released"] | None = Field(None, description="What the jaws feel.")
-    actions: int = Field(300, gt=0, description="The most actions that one call may take.")
-    rate: float = Field(30, ge=1, le=50, description="Actions a second, as in training.")
+    until: Literal["grasped", "released"] | None = Field(
+        default=None, description="What the jaws feel."
+    )
+    actions: int = Field(default=300, gt=0, description="The most actions that one call may take.")
+    rate: float = Field(default=30, ge=1, le=50, description="Actions a second, as in training.")
 
 
 class Setup(Section):
@@ -62,9 +66,15 @@ class Setup(Section):
     markers: dict[Annotated[int, Field(ge=0, lt=MARKER_COUNT)], Marked] = Field(
         description="Marker number to the object that bears it."
     )
-    marker_size: float = Field(0.02, ge=0.005, le=0.04, description="The black square, in metres.")
-    bins: dict[Name, BinPlace] = Field({}, description="Default: the x and y in the layout.")
-    max_step: float = Field(1.5, ge=0.1, le=4, description="Degrees a joint may turn in 20 ms.")
+    marker_size: float = Field(
+        default=0.02, ge=0.005, le=0.04, description="The black square, in metres."
+    )
+    bins: dict[Name, BinPlace] = Field(
+        default={}, description="Default: the x and y in the layout."
+    )
+    max_step: float = Field(
+        default=1.5, ge=0.1, le=4, description="Degrees a joint may turn in 20 ms."
+    )
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:
@@ -82,13 +92,25 @@ class ArmSettings(Setup):
     port: Name = Field(description="The servo bus, such as /dev/ttyACM0.")
     calibration: Name = Field(description="The arm's LeRobot id, or the path of its .json file.")
     offsets: dict[JointName, Annotated[float, Field(ge=-180, le=180)]] = Field(
-        {}, description="Degrees added to a joint's reading, where LeRobot's middle is off."
+        default={}, description="Degrees added to a joint's reading, where LeRobot's middle is off."
     )
     cameras: dict[Name, CameraSource] = Field(min_length=1, description="Each one is a view.")
     camera_calibration: NearbyPath = Field(
-        Path("cameras.json"), validate_default=True, description="From `deskplan arm calibrate`."
+        default=Path("cameras.json"),
+        validate_default=True,
+        description="From `deskplan arm calibrate`.",
     )
-    policies: dict[Name, Checkpoint] = Field({}, description="Tool name to learned policy.")
+    policies: dict[Name, Checkpoint] = Field(default={}, description="Tool name to learned policy.")
+
+    @model_validator(mode="after")
+    def _policies_fit_the_tools_they_replace(self) -> Self:
+        if "look" in self.policies:
+            raise Mistake(("policies", "look"), "a policy moves the arm, and 'look' must not.")
+        for tool, argument in ("pick", "{item_id}"), ("place", "{bin}"):
+            if tool in self.policies and argument not in self.policies[tool].task:
+                message = f"{tool} is called with {argument}. Put that in its task."
+                raise Mistake(("policies", tool, "task"), message)
+        return self
 
     @model_validator(mode="before")
     @classmethod

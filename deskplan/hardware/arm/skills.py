@@ -14,7 +14,7 @@ from deskplan.hardware.arm.body import Array, Body
 from deskplan.hardware.arm.camera import Camera
 from deskplan.hardware.arm.limits import Limits
 from deskplan.hardware.arm.motion import Blocked, Halt, Move, Mover, Route
-from deskplan.hardware.arm.senses import Senses, is_at_rest, is_gripping
+from deskplan.hardware.arm.senses import STRANGER, Senses, is_at_rest, is_gripping
 from deskplan.hardware.arm.settings import JOINTS, Marked, Setup
 from deskplan.hardware.arm.tools import check_arguments, describe
 from deskplan.hardware.policy import Action, Observation, PolicySkill
@@ -83,7 +83,7 @@ class Arm(Rig):
         return skills[call.tool](mover, **call.arguments)
 
     def _look(self, _: Mover, view: str | None = None) -> Reply:
-        sightings = self._senses.on_desk(view or self._first_view)
+        sightings = self._senses.on_desk(self._senses.in_view(view or self._first_view))
         objects = [
             {"id": name, "kind": seen.thing.kind, "x": x, "y": y}
             for name, seen in sightings.items()
@@ -95,7 +95,7 @@ class Arm(Rig):
     def _pick(self, mover: Mover, item_id: str) -> Reply:
         if held := self._senses.held():
             return refusal("precondition", f"The jaws already hold {held.id}.", name=held.id)
-        desk = self._senses.survey()
+        desk = self._senses.on_desk(self._senses.survey())
         if item_id not in desk:
             if not is_at_rest(self._body.positions()):
                 self._home(mover)  # it may be the arm that hides it
@@ -111,18 +111,26 @@ class Arm(Rig):
         )
         self._senses.reached_for, self._picked_at = target.thing, [target.centre]
         mover.follow(_in_reach(options, item_id, target.centre), loaded=True)
-        if self._senses.held():
+        self._senses.survey()  # to see that it is the right object that has left the desk
+        if (held := self._senses.held()) == target.thing:
             return Reply(Status.OK, {}, f"Holding {item_id}.")
         self._misses[item_id] += 1
-        return Reply(Status.FAILED, {}, f"The jaws closed on nothing. {item_id} may have moved.")
+        caught = held.id if held else "nothing"
+        return Reply(Status.FAILED, {}, f"The jaws closed on {caught}. {item_id} may have moved.")
 
     def _place(self, mover: Mover, bin: str) -> Reply:
         held, place = self._load(), self._setup.bins[bin]
         start = self._body.goals()
         options = routes.to_drop(self._kinematics, start, place, held, self._drops[bin])
-        reply = self._deliver(mover, _in_reach(options, bin, np.array([place.x, place.y])), held)
-        self._drops[bin] += reply.ok
-        return reply._replace(data={"bin": bin}) if reply.ok else reply
+        felt = self._deliver(mover, _in_reach(options, bin, np.array([place.x, place.y])), held)
+        seen = self._senses.survey().get(held.id)  # the walls may hide it
+        if seen is None and not felt.ok:
+            return felt
+        if seen is not None and not seen.is_in(place):
+            x, y = seen.centre.round(3).tolist()
+            return Reply(Status.FAILED, {}, f"{held.id} fell outside {bin}, at x {x}, y {y}.")
+        self._drops[bin] += 1
+        return Reply(Status.OK, {"bin": bin}, f"{held.id} is in {bin}.")
 
     def _set_down(self, mover: Mover) -> Reply:
         held, start = self._load(), self._body.goals()
@@ -147,7 +155,9 @@ class Arm(Rig):
 
     def _act_out(self, mover: Mover, skill: PolicySkill, arguments: Mapping[str, Any]) -> Reply:
         """A policy's path is not known ahead, so each action is checked as it comes."""
-        began = self._body.now()
+        if not self._senses.held():
+            named = (m for m in self._setup.markers.values() if m.id in arguments.values())
+            self._senses.reached_for = next(named, STRANGER)
 
         def observe(step: int) -> Observation:
             mover.stop_if_due()
@@ -170,7 +180,7 @@ class Arm(Rig):
         return held
 
     def _deliver(self, mover: Mover, options: Iterable[Route], held: Marked) -> Reply:
-        """Follow a route that opens the jaws. It worked if they were full until then, not after."""
+        """Follow a route that opens the jaws. Until its last move, they should never meet."""
         readings = mover.follow(options, loaded=True)
         if not all(is_gripping(joints, routes.SHUT) for joints in readings[:-1]):
             return Reply(Status.FAILED, {}, f"{held.id} slipped out on the way.")

@@ -1,11 +1,12 @@
 """The arm's skills as its callers see them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from deskplan.errors import BadCall, did_you_mean
 from deskplan.hardware.policy import PolicySkill
 from deskplan.hardware.rig import LOOK, Call, Tool, check_call
+from deskplan.hardware.tools import object_schema, tool_for
+from deskplan.perception.desk import desk_skills
 
 TEXT = {"type": "string"}
 
@@ -13,15 +14,17 @@ TEXT = {"type": "string"}
 def describe(
     views: Iterable[str], bins: Iterable[str], learned: Mapping[str, PolicySkill]
 ) -> dict[str, Tool]:
+    """A learned skill that has the name of a written one takes its place."""
     view, bin_ = TEXT | {"enum": list(views)}, TEXT | {"enum": list(bins)}
+    contracts = desk_skills()
     tools = [
-        Tool(LOOK, "List the objects on the desk.", _schema({}, view=view), moves=False),
-        Tool("pick", "Lift an object.", _schema({"item_id": TEXT})),
-        Tool("place", "Drop the held object into a bin.", _schema({"bin": bin_})),
-        Tool("set_down", "Put the held object on a free part of the desk.", _schema({})),
-        Tool("home", "Park the arm out of the cameras' way.", _schema({})),
+        Tool(LOOK, "List the objects on the desk.", object_schema({}, {"view": view}), moves=False),
+        tool_for(contracts["pick"]),
+        tool_for(contracts["place"])._replace(schema=object_schema({"bin": bin_})),
+        tool_for(contracts["set-down"]),
+        tool_for(contracts["home"]),
         *(
-            Tool(name, skill.description, _schema(dict.fromkeys(skill.parameters, TEXT)))
+            Tool(name, skill.description, object_schema(dict.fromkeys(skill.parameters, TEXT)))
             for name, skill in learned.items()
         ),
     ]
@@ -36,12 +39,3 @@ def check_arguments(tools: Mapping[str, Tool], call: Call) -> None:
             raise BadCall(f"{call.tool} needs text for {name!r}, not {value!r:.60}.")
         if choices is not None and value not in choices:
             raise BadCall(f"There is no {name} {value!r:.60}.{did_you_mean(value, choices)}")
-
-
-def _schema(required: Mapping[str, Any], **optional: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": {**required, **optional},
-        "required": list(required),
-        "additionalProperties": False,
-    }

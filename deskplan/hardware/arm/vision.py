@@ -23,6 +23,10 @@ class Sighting(NamedTuple):
     misfit: float  # how far the marker is from a level square at the object's height
     point: Array  # x, y and z of the marker from its apparent size: rough, but good anywhere
 
+    @property
+    def is_level(self) -> bool:
+        return self.misfit < MAX_MISFIT
+
     def is_in(self, bin_: BinPlace) -> bool:
         middle = np.array([bin_.x, bin_.y])
         offsets = (np.abs(place[:2] - middle).max() for place in (self.centre, self.point))
@@ -35,7 +39,7 @@ def sight(image: Image, camera: Camera, setup: Setup) -> dict[str, Sighting]:
     for number, corners in find_markers(image):
         thing = setup.markers.get(number) or Marked(id=f"marker_{number}", kind="unknown")
         seen = _locate(thing, corners, camera, setup.marker_size)
-        if number in setup.markers or seen.misfit < MAX_MISFIT:  # else it is likely a misreading
+        if number in setup.markers or seen.is_level:  # else it is likely a misreading
             sightings.append(seen)
     return {seen.thing.id: seen for seen in sorted(sightings, key=lambda seen: -seen.misfit)}
 
@@ -62,7 +66,7 @@ def find_markers(image: Image) -> list[tuple[int, Array]]:
 def combine(sightings: Sequence[Sighting]) -> Sighting:
     """Several cameras' sightings of one object as one. A square looks alike every quarter turn."""
     best = min(sightings, key=lambda seen: seen.misfit)
-    level = [seen for seen in sightings if seen.misfit < MAX_MISFIT] or [best]
+    level = [seen for seen in sightings if seen.is_level] or [best]
     return best._replace(
         centre=np.mean([seen.centre for seen in level], axis=0),
         yaw=float(np.angle(sum(np.exp(4j * seen.yaw) for seen in level)) / 4),

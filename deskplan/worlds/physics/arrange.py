@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
@@ -102,11 +103,7 @@ def _check_apart(blocks: Mapping[str, Array], bins: Mapping[str, BinPlace]) -> N
     clashes = [
         *((a, b) for a, b in combinations(bins, 2) if _overlap(bins[a], bins[b])),
         *((a, b) for a in blocks for b in bins if _to_wall(blocks[a], bins[b]) < TOUCHING * 0.7),
-        *(
-            (a, b)
-            for a, b in combinations(blocks, 2)
-            if np.linalg.norm(blocks[a] - blocks[b]) < TOUCHING
-        ),
+        *((a, b) for a, b in combinations(blocks, 2) if dist(blocks[a], blocks[b]) < TOUCHING),
         *(
             (name, "the arm")
             for name, bin_ in bins.items()
@@ -132,7 +129,7 @@ def _scatter(
             if not waiting:
                 break
             gaps = [
-                *(np.linalg.norm(spot - other) for other in centres.values()),
+                *(dist(spot, other) for other in centres.values()),
                 *(_to_wall(spot, bin_) for bin_ in bins.values()),
             ]
             if all(gap > SPACING for gap in gaps):

@@ -1,10 +1,12 @@
 """The simulated arm's servos and cameras, with the errors that the dials ask for."""
 
 from collections.abc import Callable
+from functools import partial
 
 import cv2
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from deskplan.hardware.arm.body import JAW, TICK, Body, Image, Joints
 from deskplan.hardware.arm.routes import REST
@@ -14,6 +16,7 @@ from deskplan.worlds.physics.render import Renderer
 from deskplan.worlds.physics.scene import VIEWS
 
 EXPOSURE_TICKS = 2  # how long a camera takes over a picture
+LIMP = 1e-9  # the share of its torque that a servo keeps when it is off
 PLAY_TRAVEL = 1.0  # radians that a joint turns while its error changes to a new one
 
 
@@ -24,7 +27,7 @@ class Play:
     """
 
     def __init__(self, degrees: float, random: np.random.Generator) -> None:
-        self._draw = lambda: random.normal(0, np.radians(degrees), JAW)
+        self._draw = partial(random.normal, 0, np.radians(degrees), JAW)
         self._old, self._new = np.zeros(JAW), self._draw()
         self._progress = np.zeros(JAW)
         self.error = np.zeros(len(JOINTS))
@@ -45,6 +48,7 @@ class SimulatedBody(Body):
         self.renderer = Renderer(model)
         self.after_tick: list[Callable[[], None]] = []
         self.on_close: list[Callable[[], None]] = [self.renderer.close]
+        self._torques = model.actuator_forcerange.copy()
         self._noise = dials.image_noise
         gears, self._grain = random.spawn(2)
         self._play = Play(dials.servo_error, gears)
@@ -65,6 +69,10 @@ class SimulatedBody(Body):
         mujoco.mj_step(self.model, self.data, round(TICK / self.model.opt.timestep))
         for watcher in self.after_tick:
             watcher()
+
+    def power(self, powered: NDArray[np.bool_]) -> None:
+        """Turn each servo's torque on or off."""
+        self.model.actuator_forcerange[:] = self._torques * np.where(powered, 1, LIMP)[:, None]
 
     def now(self) -> float:
         return float(self.data.time)

@@ -1,4 +1,4 @@
-"""The physics desk as a world: the arm's own skills for the agent, MuJoCo's state for the grader."""
+"""The physics desk as a world: the arm's skills for the agent, MuJoCo's state for the grader."""
 
 from pathlib import Path
 
@@ -57,7 +57,7 @@ class PhysicsDesk(World[DeskState]):
         truth = self.truth()
         blocks = {name: item for name, item in truth.items.items() if item.where == "desk"}
         return {
-            **{name: np.array([at.x + 0.05, at.y, 0]) for name, at in truth.bins.items()},
+            **{name: np.array([at.x - 0.03, at.y, 0.035]) for name, at in truth.bins.items()},
             **{name: np.array([at.x + 0.017, at.y, 0]) for name, at in blocks.items()},
         }
 

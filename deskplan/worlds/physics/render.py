@@ -23,7 +23,10 @@ class Renderer:
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._thread.submit(self._open).result()
 
-    def render(self, data: mujoco.MjData, camera: str, size: tuple[int, int]) -> Image:
+    def render(
+        self, data: mujoco.MjData, camera: str, size: tuple[int, int], shadows: bool = False
+    ) -> Image:
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
         return self._thread.submit(self._render, data, camera, size).result()
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ from itertools import cycle
 import cv2
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike
 
 from deskplan.domain.layout import Rules
 from deskplan.hardware.arm.body import Array
@@ -19,33 +20,35 @@ BOX = mujoco.mjtGeom.mjGEOM_BOX
 BLOCK_MASS = 0.015
 WALL = 0.004
 BIN_FLOOR = 0.002
+SENSOR = (1024, 704)  # pixels
 TEXELS = 120  # across a block's face
 # A bin and the blocks that it takes share a colour, for people. The skills see only grey.
 COLOURS = [(0.5, 0.75, 1), (1, 0.6, 0.55), (0.5, 0.9, 0.55), (0.85, 0.65, 1), (0.4, 0.9, 0.9)]
 WHITE = (1.0, 1.0, 1.0)
 
 
-def camera_at(position: Array, target: Array, size: tuple[int, int], focal: float) -> Camera:
-    """A perfect pinhole camera, held level, that looks at a point."""
-    forward = (target - position) / np.linalg.norm(target - position)
-    right = np.array([0.0, 1.0, 0.0]) - forward[1] * forward
-    right /= np.linalg.norm(right)
+def camera_at(
+    position: ArrayLike, target: ArrayLike, up: ArrayLike, size: tuple[int, int], focal: float
+) -> Camera:
+    """A perfect pinhole camera that looks at a point."""
+    forward = np.subtract(target, position)
+    right = np.cross(forward, np.asarray(up))
     axes = np.column_stack([right, np.cross(forward, right), forward])
     return Camera(
         size=size,
         focal=(focal, focal),
         centre=((size[0] - 1) / 2, (size[1] - 1) / 2),
-        position=position.tolist(),
-        rotation=cv2.Rodrigues(axes)[0].ravel().tolist(),
+        position=np.asarray(position).tolist(),
+        rotation=cv2.Rodrigues(axes / np.linalg.norm(axes, axis=0))[0].ravel().tolist(),
     )
 
 
 # Both face the arm from above the front of the desk, so that the parked arm hides only its base.
 VIEWS = {
-    "left": camera_at(np.array([0.36, 0.11, 0.5]), np.array([0.17, 0.02, 0]), (1024, 704), 800),
-    "right": camera_at(np.array([0.36, -0.11, 0.5]), np.array([0.17, -0.02, 0]), (1024, 704), 800),
+    "left": camera_at((0.36, 0.11, 0.5), (0.17, 0.02, 0), (-1, 0, 0), SENSOR, 800),
+    "right": camera_at((0.36, -0.11, 0.5), (0.17, -0.02, 0), (-1, 0, 0), SENSOR, 800),
 }
-AUDIENCE = camera_at(np.array([0.66, 0, 0.44]), np.array([0.12, 0, 0.04]), (960, 540), 980)
+AUDIENCE = camera_at((0.72, -0.26, 0.52), (0.12, 0, 0.075), (0, 0, 1), (960, 540), 1130)
 
 
 def build(arrangement: Arrangement, rules: Rules) -> mujoco.MjModel:
@@ -72,11 +75,20 @@ def block_name(number: int) -> str:
 
 
 def _furnish(spec: mujoco.MjSpec) -> None:
-    spec.visual.global_.offwidth, spec.visual.global_.offheight = 1024, 704
-    spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0  # slow without a GPU
+    spec.visual.global_.offwidth, spec.visual.global_.offheight = SENSOR
+    spec.visual.quality.offsamples = 0  # smoothing triples the time to render without a GPU
+    spec.visual.quality.shadowsize = 2048
     spec.visual.quality.numquads = 1
-    spec.visual.headlight.ambient = [0.55] * 3
-    spec.visual.headlight.diffuse = [0.5] * 3
+    spec.stat.extent, spec.stat.center = 0.6, [0.15, 0, 0]  # the shadows' reach
+    spec.worldbody.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        pos=[0.45, 0.25, 1],
+        dir=[-0.3, -0.25, -1],
+        diffuse=[0.3] * 3,
+        specular=[0] * 3,
+    )
+    spec.visual.headlight.ambient = [0.5] * 3
+    spec.visual.headlight.diffuse = [0.3] * 3
     spec.visual.headlight.specular = [0] * 3
     spec.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE, size=[2, 2, 4], rgba=[0.8, 0.77, 0.72, 1]

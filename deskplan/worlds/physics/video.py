@@ -18,7 +18,7 @@ INK = (40, 40, 40)
 
 def picture(body: SimulatedBody, labels: Mapping[str, Array]) -> Image:
     """The desk as a spectator sees it, with names written under points."""
-    image = body.renderer.render(body.data, "audience", AUDIENCE.size)
+    image = body.renderer.render(body.data, "audience", AUDIENCE.size, shadows=True)
     font = cv2.FONT_HERSHEY_SIMPLEX, 0.5
     for name, point in labels.items():
         x, y, depth = AUDIENCE.matrix @ AUDIENCE.axes.T @ (point - AUDIENCE.position)
