@@ -1,0 +1,94 @@
+"""Dividing a goal into errands, one for each object that it is about."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+from deskplan.domain.facts import Step
+from deskplan.domain.formula import Formula, Literal, Term, conjuncts, literals, objects_in
+from deskplan.domain.task import Domain
+from deskplan.planner.achievers import Kind, achievers, kind
+
+Slot: TypeAlias = tuple[str, int]
+"""A predicate and one of its argument positions."""
+
+
+class Agenda:
+    """`errands` has each object's goals. The `late` goals, and those about no object, come last."""
+
+    def __init__(self, domain: Domain, goals: Sequence[Formula], late: Collection[Formula]) -> None:
+        atoms = [
+            next((a for a in literals(goal) if _is_telling(domain, a)), None) for goal in goals
+        ]
+        subjects = _subjects(domain, [atom for atom in atoms if atom])
+        self.errands: dict[str, list[Formula]] = {}
+        self.last: list[Formula] = []
+        for goal, atom in zip(goals, atoms, strict=True):
+            if atom is None or goal in late:
+                self.last.append(goal)
+            else:
+                owner = atom.terms[subjects[kind(atom)]]
+                self.errands.setdefault(
+                    owner if isinstance(owner, str) else objects_in(atom)[0], []
+                ).append(goal)
+        self._handled = _handled(domain, frozenset(subjects.items()))
+
+    def entangled(self, goals: Sequence[Formula], steps: Sequence[Step]) -> Iterator[str]:
+        """The objects whose own errands are best run before these steps toward these goals.
+
+        One that a step must take in hand might as well go straight to its place. One that a goal
+        is relative to should be in its place already.
+        """
+        handled = [step.args[at] for step in steps for at in self._handled[step.action]]
+        named = [name for goal in goals for name in objects_in(goal)]
+        return (name for name in dict.fromkeys(handled + named) if name in self.errands)
+
+
+def _is_telling(domain: Domain, atom: Literal) -> bool:
+    return not domain.is_static(atom.predicate) and any(isinstance(t, str) for t in atom.terms)
+
+
+def _subjects(domain: Domain, atoms: list[Literal]) -> dict[Kind, int]:
+    """Which argument each kind of goal is about: the most varied, then one that is taken in hand."""
+    values: dict[Kind, list[tuple[Term, ...]]] = {}
+    for atom in atoms:
+        values.setdefault(kind(atom), []).append(atom.terms)
+    subjects = {}
+    for goal_kind, rows in values.items():
+        merits = [
+            (len(set(column)), bool(_used_up(domain, goal_kind, at)))
+            for at, column in enumerate(zip(*rows, strict=True))
+        ]
+        subjects[goal_kind] = merits.index(max(merits))
+    return subjects
+
+
+@lru_cache(maxsize=1024)
+def _used_up(domain: Domain, goal_kind: Kind, position: int) -> frozenset[Slot]:
+    """What the last step toward a goal needs and deletes about that argument, such as its being held."""
+    table = achievers(domain)
+    slots = set()
+    for operator, effect, _, _ in table.get(goal_kind, ()):
+        needed = conjuncts(operator.precondition)
+        for (predicate, terms, positive), _, _ in operator.effects:
+            if not positive and Literal(predicate, terms) in needed and (predicate, True) in table:
+                subject = effect.literal.terms[position]
+                slots |= {(predicate, at) for at, term in enumerate(terms) if term == subject}
+    return frozenset(slots)
+
+
+@lru_cache(maxsize=256)
+def _handled(domain: Domain, subjects: frozenset[tuple[Kind, int]]) -> dict[str, list[int]]:
+    """For each operator, the parameters that it brings to a goal or to the brink of one."""
+    slots = {(goal_kind[0], position) for goal_kind, position in subjects}
+    slots.update(*(_used_up(domain, *subject) for subject in subjects))
+    handled = {}
+    for name, operator in domain.operators.items():
+        adds = [effect.literal for effect in operator.effects if effect.literal.positive]
+        terms = {
+            t for add in adds for at, t in enumerate(add.terms) if (add.predicate, at) in slots
+        }
+        handled[name] = [
+            at for at, parameter in enumerate(operator.parameters) if parameter in terms
+        ]
+    return handled

@@ -1,0 +1,228 @@
+"""Planning one errand at a time, each on a task cut down to the objects that matter to it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deskplan.domain.facts import Step
+from deskplan.domain.formula import Formula, objects_in
+from deskplan.operators.semantics import Change
+from deskplan.planner import subtask
+from deskplan.planner.agenda import Agenda
+from deskplan.planner.answer import Status
+from deskplan.planner.budget import Budget, TooHard
+from deskplan.planner.sketch import Sketcher, Way
+from deskplan.planner.workspace import Workspace
+
+_MAX_OBJECTS = 7  # an errand with more is run in stages
+_STAGE = 3  # steps of a sketch
+_MAX_SCENERY = 60  # objects with no errand that a subtask may take in
+_ROUNDS = 3  # of going back to goals that later errands undid
+_EASY = 12_000  # work; any number of subtasks may take this much
+
+
+@dataclass
+class Progress:
+    steps: list[Step] = field(default_factory=list)
+    failed: list[Formula] = field(default_factory=list)  # the goals that the steps do not reach
+    gave_up: bool = False  # some search was cut short
+    tangled: bool = False  # errands got in each other's way, so there may be a shorter plan
+
+
+def goal_by_goal(
+    state: Workspace, goals: Sequence[Formula], work: float, persist: bool
+) -> Progress:
+    """Plan from `state`, which is used up. To `persist` is to go on past a goal that fails."""
+    first = _Run(state, goals, (), work, persist)
+    progress = first.run()
+    # A goal that had to be reached again and again, such as a robot's being home, is left for last.
+    if not progress.failed and (
+        late := {goal for goal, times in first.reached.items() if times > 1}
+    ):
+        first.undo(0)
+        second = _Run(state, goals, late, work, persist).run()
+        if not second.failed and len(second.steps) <= len(progress.steps):
+            return second
+    return progress
+
+
+class _Run:
+    def __init__(
+        self,
+        state: Workspace,
+        goals: Sequence[Formula],
+        late: Collection[Formula],
+        work: float,
+        persist: bool,
+    ) -> None:
+        self._state, self._goals, self._persist = state, goals, persist
+        self._agenda = Agenda(state.task.domain, goals, late)
+        self._sketcher = Sketcher(state)
+        self._budget = Budget(work, state.budget.deadline)
+        self._charged: set[subtask.Subtask] = set()  # counted once, cached or not
+        self._done: list[tuple[Step, Change]] = []
+        self._failed: set[Formula] = set()
+        self._progress = Progress()
+        self.reached: Counter[Formula] = Counter()
+
+    def run(self) -> Progress:
+        for _ in range(_ROUNDS):
+            if not self._round() or not (unmet := self._pending(self._goals)):
+                break
+            self._progress.tangled = True
+        else:
+            self._failed.update(unmet)
+        if self._failed:
+            self._progress.failed = [goal for goal in self._goals if not self._state.holds(goal)]
+        self._progress.steps = [step for step, _ in self._done]
+        return self._progress
+
+    def undo(self, steps_kept: int) -> None:
+        while len(self._done) > steps_kept:
+            self._state.undo(self._done.pop()[1])
+            self._sketcher.hopeless.clear()
+
+    def _round(self) -> bool:
+        """Run every errand, each after those that it is entangled with. False if we stop short."""
+        errands = self._agenda.errands
+        stack: list[tuple[str | None, list[Formula]]] = [(None, self._agenda.last)]
+        stack += reversed(errands.items())
+        begun: set[str | None] = set()
+        while stack:
+            owner, goals = stack.pop()
+            if not (wanted := self._pending(goals)):
+                continue
+            begun.add(owner)
+            try:
+                ways = self._sketch(wanted)
+                others = self._agenda.entangled(wanted, _steps(ways or ()))
+                others = [name for name in others if name != owner and self._pending(errands[name])]
+                if earlier := [(name, errands[name]) for name in others if name not in begun]:
+                    stack += [(owner, goals), *reversed(earlier)]
+                    continue
+                self._progress.tangled |= bool(others)
+                if ways is not None and self._reach(wanted, ways):
+                    self.reached.update(wanted)
+                    continue
+            except TooHard:
+                self._progress.gave_up = True
+            if self._persist and len(wanted) > 1:
+                stack += ((owner, [goal]) for goal in reversed(wanted))
+                continue
+            self._failed.update(wanted)
+            if not self._persist or self._budget.spent > self._budget.work:
+                return False
+        return True
+
+    def _pending(self, goals: Sequence[Formula]) -> list[Formula]:
+        return [goal for goal in goals if not self._state.holds(goal) and goal not in self._failed]
+
+    def _sketch(self, wanted: list[Formula]) -> list[Way] | None:
+        ways: list[Way] = []
+        for goal in wanted:
+            if (more := self._sketcher.sketch(goal)) is None:
+                return None
+            ways += more
+        return ways
+
+    def _reach(self, wanted: list[Formula], ways: list[Way]) -> bool:
+        """Take steps that make `wanted` true; or take none."""
+        start = len(self._done)
+        try:
+            if len(_objects(wanted, ways)) <= _MAX_OBJECTS:
+                return self._solve(wanted, ways)
+            stages = [way.result for way in ways[_STAGE - 1 :: _STAGE]]
+            for stage in (*([goal] for goal in stages + wanted), wanted):
+                if not all(map(self._state.holds, stage)):
+                    nearer = self._sketch([goal for goal in stage if not self._state.holds(goal)])
+                    if nearer is None or not self._solve(stage, nearer):
+                        return False
+            return True
+        finally:
+            if len(self._done) > start and not all(map(self._state.holds, wanted)):
+                self.undo(start)
+
+    def _solve(self, wanted: list[Formula], ways: list[Way]) -> bool:
+        """Search ever wider subtasks, until one has a plan that also works on the whole state."""
+        for objects in self._widening(wanted, ways):
+            kept = self._kept(objects)
+            small, names = subtask.cut(self._state, objects, wanted, kept)
+            answer, work = subtask.solve(small, self._budget.work / 2)
+            if work > _EASY and small not in self._charged:
+                self._charged.add(small)
+                self._budget.spend(work)
+            if answer.status is Status.UNKNOWN:
+                raise TooHard
+            if answer.solved and self._take(
+                subtask.restore(answer.plan, small, names), wanted, kept
+            ):
+                return True
+        return False
+
+    def _widening(self, wanted: list[Formula], ways: list[Way]) -> Iterator[dict[str, None]]:
+        objects = _objects(wanted, ways)
+        yield objects
+        if len(wider := objects | self._foresee(ways, wanted + self._kept(objects))) > len(objects):
+            yield wider
+        if len(widest := wider | self._scenery) > len(wider):
+            yield widest
+
+    def _foresee(self, ways: list[Way], goals: list[Formula]) -> dict[str, None]:
+        """Force the sketch's steps through, and note what it would take to mend what they undo."""
+        state, sketcher = self._state, Sketcher(self._state)
+        objects: dict[str, None] = {}
+
+        def mend(broken: list[Formula]) -> None:
+            for need in broken:
+                objects.update(_objects([need], sketcher.sketch(need) or []))
+
+        changes = []
+        try:
+            for step in _steps(ways):
+                mend(state.blockers(step))
+                changes.append(state.apply(step))
+            mend([goal for goal in goals if not state.holds(goal)])
+        finally:
+            for change in reversed(changes):
+                state.undo(change)
+        return objects
+
+    @cached_property
+    def _scenery(self) -> dict[str, None]:
+        idle = [name for name in self._state.task.objects if name not in self._agenda.errands]
+        return dict.fromkeys(idle if len(idle) <= _MAX_SCENERY else ())
+
+    def _kept(self, objects: Collection[str]) -> list[Formula]:
+        """The goals among these objects that hold now."""
+        return [
+            goal
+            for name in objects
+            for goal in self._agenda.errands.get(name, ())
+            if self._state.holds(goal) and all(other in objects for other in objects_in(goal))
+        ]
+
+    def _take(self, plan: Sequence[Step], wanted: list[Formula], kept: list[Formula]) -> bool:
+        state, start = self._state, len(self._done)
+        tidied: set[Formula] = set()  # what only the steps after `wanted` put back
+        for step in plan:
+            if not state.allows(step):
+                break
+            if kept and all(map(state.holds, wanted)):
+                tidied.update(goal for goal in kept if not state.holds(goal))
+            self._done.append((step, state.apply(step)))
+        else:
+            if all(map(state.holds, wanted)):
+                self.reached.update(tidied)
+                return True
+        self.undo(start)
+        return False
+
+
+def _steps(ways: Sequence[Way]) -> list[Step]:
+    return [way.step for way in ways if way.step]
+
+
+def _objects(goals: Sequence[Formula], ways: Sequence[Way]) -> dict[str, None]:
+    named = [name for goal in goals for name in objects_in(goal)]
+    return dict.fromkeys(named + [name for step in _steps(ways) for name in step.args])
