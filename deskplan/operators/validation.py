@@ -22,6 +22,9 @@ class Validation(NamedTuple):
     plan: Plan  # with the names as the task spells them
     cost: int | None = None  # of a valid plan
 
+    def as_json(self) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if key != "plan"}
+
 
 def validate(task: Task, plan: Iterable[Step]) -> Validation:
     names = _Names(task)

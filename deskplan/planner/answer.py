@@ -33,3 +33,6 @@ class Answer(NamedTuple):
     @property
     def solved(self) -> bool:
         return self.status is Status.SOLVED
+
+    def as_json(self) -> dict[str, object]:
+        return self._asdict() | {"plan": [str(step) for step in self.plan]}

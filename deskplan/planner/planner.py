@@ -107,7 +107,7 @@ class _Call:
                 goal: f"No plan was found that reaches {goal} with the rest." for goal in doubtful
             }
         answer = Answer(Status.SOLVED, tuple(progress.steps), route=Route.GOAL_BY_GOAL)
-        return _validated(self._without(dropped), answer), dropped
+        return validated(self._without(dropped), answer), dropped
 
     @cached_property
     def _goals(self) -> list[Formula]:
@@ -159,7 +159,7 @@ class _Call:
             other = try_briefly(self._task, self._deadline)
             if other and other.solved and len(other.plan) < len(answer.plan):
                 answer = other
-        return _validated(self._task, answer)
+        return validated(self._task, answer)
 
     def _hopeless(self, goals: Sequence[Formula], first_only: bool = False) -> dict[Formula, str]:
         """Those of the goals that working back from them proves to be out of reach, with the reason."""
@@ -194,10 +194,10 @@ class _Call:
 
     def _whole(self, task: Task, deadline: Deadline) -> Answer:
         settings = self._settings
-        return _validated(task, whole_task(task, deadline, settings.optimal, settings.engine))
+        return validated(task, whole_task(task, deadline, settings.optimal, settings.engine))
 
 
-def _validated(task: Task, answer: Answer) -> Answer:
+def validated(task: Task, answer: Answer) -> Answer:
     if not answer.solved:
         return answer
     verdict = validate(task, answer.plan)

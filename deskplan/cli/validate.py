@@ -1,0 +1,46 @@
+"""`deskplan validate`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from deskplan.api.planning import read, validate
+from deskplan.cli.options import Json, print_json
+from deskplan.domain.files import read_text
+from deskplan.errors import InputError
+from deskplan.operators.validation import Validation
+
+
+def command(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="TASK PLAN…", help="A layout, or a domain and a problem; then the plans."),
+    ],
+    json: Json = False,
+) -> None:
+    """Judge plans from any source."""
+    count = 2 if _is_pddl(files[0]) else 1
+    if len(files) <= count:
+        raise InputError("Give a layout, or a PDDL domain and a problem, and then the plan files.")
+    task, paths = read(*files[:count]), files[count:]
+    verdicts = [validate(task, plan=path) for path in paths]
+    for path, verdict in zip(paths, verdicts, strict=True):
+        if json:
+            print_json({**verdict.as_json(), "file": str(path)})
+        else:
+            print(f"{path}: {_summary(verdict)}")
+    raise Exit(0 if all(verdict.valid for verdict in verdicts) else 1)
+
+
+def _is_pddl(path: Path) -> bool:
+    return path.suffix.lower() == ".pddl" or bool(re.match(r"\s*[;(]", read_text(path)))
+
+
+def _summary(verdict: Validation) -> str:
+    if not verdict.valid:
+        return f"invalid. {verdict.reason}"
+    steps = len(verdict.plan)
+    cost = "" if verdict.cost == steps else f", cost {verdict.cost}"
+    return f"valid, {steps} step{'' if steps == 1 else 's'}{cost}."
