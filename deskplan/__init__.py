@@ -1,1 +1,52 @@
-"""A robot task executive: plan with PDDL, check every step, say what broke, recover."""
+"""A robot task executive: plan with PDDL, check every step, say what broke, recover.
+
+The names below are the public API; docs/python.md describes them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deskplan.api.evaluating import evaluate as evaluate
+    from deskplan.api.planning import plan as plan
+    from deskplan.api.planning import validate as validate
+    from deskplan.api.robot import Robot as Robot
+    from deskplan.api.robot import connect as connect
+    from deskplan.api.solving import Result as Result
+    from deskplan.api.solving import resume as resume
+    from deskplan.api.solving import solve as solve
+    from deskplan.errors import DeskplanError as DeskplanError
+    from deskplan.errors import InputError as InputError
+    from deskplan.executor.link import Question as Question
+    from deskplan.hardware.functions import Functions as Functions
+    from deskplan.hardware.functions import SkillFailed as SkillFailed
+    from deskplan.hardware.rig import Rig as Rig
+
+# Imported on first use, so that each command loads only what it needs.
+_HOME_OF = {
+    "solve": "api.solving",
+    "resume": "api.solving",
+    "Result": "api.solving",
+    "plan": "api.planning",
+    "validate": "api.planning",
+    "evaluate": "api.evaluating",
+    "connect": "api.robot",
+    "Robot": "api.robot",
+    "Functions": "hardware.functions",
+    "SkillFailed": "hardware.functions",
+    "Rig": "hardware.rig",
+    "Question": "executor.link",
+    "DeskplanError": "errors",
+    "InputError": "errors",
+}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'deskplan' has no attribute {name!r}")
+    return getattr(import_module(f"deskplan.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

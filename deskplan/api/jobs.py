@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deskplan.domain.desk import layout_task
+from deskplan.domain.files import read_text
 from deskplan.domain.layout import Layout, read_layout
 from deskplan.domain.pddl.reader import read_task
 from deskplan.domain.task import Task
 from deskplan.errors import InputError
-from deskplan.operators.contract import Skills, make_skills, read_skills
+from deskplan.operators.contract import Skills, SkillsFile, make_skills, read_skills
 from deskplan.perception.brief import Brief
 
 if TYPE_CHECKING:
@@ -46,6 +47,10 @@ class Job(ABC):
     def grade(self, world: World[Any], brief: Brief | None = None) -> Verdict:
         """Judge the world by the files' goal, or by the one that an instruction put in `brief`."""
 
+    def texts(self) -> dict[str, str]:
+        """The task's files by name, from which `load_texts` makes the same job."""
+        return {file.name: read_text(file) for file in self.files}
+
     @property
     def planning_task(self) -> Task:
         """`task` without the operators that only stand in for others."""
@@ -70,6 +75,11 @@ class DeskJob(Job):
 
         return DeskBrief(self.layout.rules)
 
+    def texts(self) -> dict[str, str]:
+        return super().texts() or {
+            "layout.yaml": self.layout.model_dump_json(exclude_defaults=True)
+        }
+
     def simulate(self, name: str, choice: RigChoice) -> World[Any]:
         self._need_objects()
         if name == "physics":
@@ -87,7 +97,9 @@ class DeskJob(Job):
         from deskplan.grader.verdict import grade_desk
         from deskplan.perception.desk import DeskBrief
 
-        return grade_desk(world.truth(), brief.rules if isinstance(brief, DeskBrief) else self.layout)
+        return grade_desk(
+            world.truth(), brief.rules if isinstance(brief, DeskBrief) else self.layout
+        )
 
     def _need_objects(self) -> None:
         if self.layout.objects is None:
@@ -98,7 +110,9 @@ class DeskJob(Job):
 class PddlJob(Job):
     simulators = ("pddl",)
 
-    def __init__(self, task: Task, skills: Skills | None = None, files: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, task: Task, skills: Skills | None = None, files: Sequence[Path] = ()
+    ) -> None:
         self._task, self.files = task, tuple(files)
         self._skills = skills or make_skills(task.domain, {}, task.domain.name)
 
@@ -112,6 +126,14 @@ class PddlJob(Job):
 
         return PddlBrief(self._task, self._skills)
 
+    def texts(self) -> dict[str, str]:
+        from deskplan.domain.pddl.writer import pddl_texts
+
+        domain, problem = map(read_text, self.files) if self.files else pddl_texts(self._task)
+        contracts = {name: skill.contract for name, skill in self._skills.items()}
+        skills = SkillsFile(skills=contracts).model_dump_json(exclude_defaults=True)
+        return {"domain.pddl": domain, "problem.pddl": problem, "domain.skills.yaml": skills}
+
     def simulate(self, name: str, choice: RigChoice) -> World[Any]:
         from deskplan.worlds.pddl_world import PddlWorld
 
@@ -121,11 +143,20 @@ class PddlJob(Job):
         from deskplan.grader.verdict import grade_facts
         from deskplan.perception.pddl import PddlBrief
 
-        return grade_facts(world.truth(), brief.problem if isinstance(brief, PddlBrief) else self.task)
+        return grade_facts(
+            world.truth(), brief.problem if isinstance(brief, PddlBrief) else self.task
+        )
 
 
-def load(task_files: Sequence[str | PathLike[str]]) -> Job:
-    """Read a layout, or a domain and a problem."""
+def load(task_files: Sequence[Any]) -> Job:
+    """Read a layout, or a domain and a problem. Or take a `Layout`, or an engine's `Problem`."""
+    match task_files:
+        case [Layout() as layout]:
+            return DeskJob(layout)
+        case [problem] if not isinstance(problem, str | PathLike):
+            from deskplan.domain.pddl.unified import from_unified_planning
+
+            return PddlJob(from_unified_planning(problem))
     files = [Path(file) for file in task_files]
     match files:
         case [domain, problem]:
@@ -134,3 +165,13 @@ def load(task_files: Sequence[str | PathLike[str]]) -> Job:
         case [file] if file.suffix.lower() != ".pddl":
             return DeskJob(read_layout(file), files)
     raise InputError("Give one layout file, or a PDDL domain file followed by a problem file.")
+
+
+def load_texts(texts: Mapping[str, str]) -> Job:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, Path(name).name) for name in texts]
+        for path, text in zip(paths, texts.values(), strict=True):
+            path.write_text(text, encoding="utf-8")
+        return load(paths[:2])  # a third is the contracts, which are found by the domain's name

@@ -14,6 +14,15 @@ COMMANDS = (
     "plan",
     "validate",
     "init",
+    "resume",
+    "eval",
+    "study",
+    "serve",
+    "check-rig",
+    "trials",
+    "arm",
+    "report",
+    "schema",
 )
 INTERRUPTED = 130
 

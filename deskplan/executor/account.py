@@ -40,7 +40,9 @@ def explain(unmet: Sequence[Formula], agenda: Agenda) -> Iterator[str]:
         yield f"{part}: {reason}" if reason else str(part)
 
 
-def cause_of_shortfall(unmet: Sequence[Formula], agenda: Agenda, failures: Sequence[Failure]) -> Cause:
+def cause_of_shortfall(
+    unmet: Sequence[Formula], agenda: Agenda, failures: Sequence[Failure]
+) -> Cause:
     """The one cause to report when the agent has done all that it can."""
     if agenda.given_up:
         return _commonest([diagnosis.cause for diagnosis in agenda.given_up.values()])

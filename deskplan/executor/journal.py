@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from locket import LockError, lock_file
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
@@ -25,17 +26,15 @@ class Journal:
     """The writer. It holds a lock that dies with the process, so two cannot drive one run."""
 
     def __init__(self, folder: Path, *, resume: bool = False) -> None:
-        from filelock import FileLock, Timeout
-
         self.folder, path = folder, folder / JOURNAL
         if resume and not path.is_file():
             raise InputError(f"{folder} is not a run's folder: it has no {JOURNAL}.")
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._lock = FileLock(folder / "lock", blocking=False)
+            self._lock = lock_file(str(folder / "lock"), timeout=0)
             self._lock.acquire()
             self._file = path.open("r+b" if resume else "xb")
-        except Timeout:
+        except LockError:
             raise InputError(f"Another process is driving the run in {folder}.") from None
         except OSError as error:
             taken = f"{folder} already holds a run. Resume it, or choose another folder."

@@ -18,7 +18,6 @@ from deskplan.executor.recovery import Recovery
 from deskplan.executor.settings import Settings
 from deskplan.executor.toolbox import Toolbox
 from deskplan.hardware.rig import Reply, Rig, Status
-from deskplan.operators.semantics import Situation
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Brief, Declined, Understood
 from deskplan.perception.observation import Aspect
@@ -227,7 +226,10 @@ class Executor:
         if not halt and (unmet or doubts):
             cause = account.cause_of_shortfall(unmet, agenda, failures)
             halt = Halt("incomplete", "The rest of the goal is out of reach.", cause)
-        inferred = [f"{step} went unanswered; it was taken as done because it could not be repeated" for step in self._performer.inferred]
+        inferred = [
+            f"{step} went unanswered; it was taken as done because it could not be repeated"
+            for step in self._performer.inferred
+        ]
         outcome = Outcome(
             outcome=halt.ending if halt else "done",
             cause=(halt.cause or account.cause_of_overrun(failures)) if halt else None,

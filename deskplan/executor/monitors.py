@@ -39,7 +39,7 @@ class Monitors:
 
     def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
         """After a skill: are its effects there?"""
-        self._last_motion = self.belief.looks
+        self.note_motion()
         self.look()
         self._look_while(self._in_dispute, effects)
         return self.belief.accept(aspect for aspect in effects if aspect in self.belief.suspects)
@@ -84,6 +84,9 @@ class Monitors:
             if any(self.belief.is_overturned(aspect) for aspect in effects):
                 # The effect comes before the end of the motion, so give it a little longer.
                 deadline = min(deadline, time.monotonic() + POLL_SECONDS)
+
+    def note_motion(self) -> None:
+        self._last_motion = self.belief.looks
 
     def look(self) -> None:
         """One look, from the next view in turn."""

@@ -43,9 +43,10 @@ class Performer:
         claims = self._take_report(step, reply)
         if not reply.ok:
             self._resolve(step, reply, predicted, claims)
+        # After a failure, check everything: the cause may lie outside the step's own effects.
+        surprises += monitors.scene(thorough=bool(surprises) or not reply.ok)
         found = {aspect: belief.value(aspect) for aspect in predicted}
         worked = reply.ok and found == predicted
-        surprises += monitors.scene(thorough=not worked and not belief.reliability.caught_out)
         if worked:
             self.unresolved.pop(step, None)
         could_run = worked or not surprises or not self._blocked(step)
@@ -112,7 +113,9 @@ class Performer:
         """An effect that keeps failing to come about while the operator's others do."""
         facts, aspect_of = self._belief.facts, self._brief.aspect_of
         effects = [(fact, True) for fact in change.added] + [(f, False) for f in change.deleted]
-        seen = [e for e in effects if (aspect := aspect_of(e[0])) and self._belief.is_tested(aspect)]
+        seen = [
+            e for e in effects if (aspect := aspect_of(e[0])) and self._belief.is_tested(aspect)
+        ]
         missed = sorted((fact, wanted) for fact, wanted in seen if (fact in facts) != wanted)
         if len(missed) == len(seen) > 1:
             return None  # nothing at all happened, which is the skill's doing
@@ -122,5 +125,7 @@ class Performer:
         for (predicate, *_), wanted in missed:
             if self._misses[step.action, predicate] >= HABIT:
                 literals = (e.literal for e in self._brief.skills[step.action].operator.effects)
-                return str(next(e for e in literals if (e.predicate, e.positive) == (predicate, wanted)))
+                return str(
+                    next(e for e in literals if (e.predicate, e.positive) == (predicate, wanted))
+                )
         return None

@@ -149,7 +149,9 @@ class DeskBrief(Brief):
                 values = [frozenset({(fill, name)}) for fill in ("full", "empty")]
             answers = {self.describe(aspect, value): {aspect: value} for value in values}
             return Inquiry("The looks do not agree. Which is true?", answers)
-        seen = [fact[2] for value in belief.candidates(aspect) for fact in value if fact[0] == "kind"]
+        seen = [
+            fact[2] for value in belief.candidates(aspect) for fact in value if fact[0] == "kind"
+        ]
         taken = [kind for bin_ in self.rules.bins.values() for kind in bin_.takes]
         named = [word for word in self.rules.goal.put if word not in belief.objects]
         # Whoever can say what it is can also see that it is there.

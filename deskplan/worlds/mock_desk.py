@@ -53,8 +53,12 @@ class MockDesk(World[DeskState]):
         kinds = list(dict.fromkeys([*HOME_OF, STAYS, *(item.kind for item in items.values())]))
         self._camera = DeskCamera(self._state, kinds, dials, seed, self._record)
         to_file = [name for name, item in items.items() if layout.destinations(name, item.kind)]
-        self._wedged = self._random.choice(to_file) if to_file and self._roll(dials.wedge_p) else None
-        self.rig = SimulatedRig(_tools(self._rich), self._perform, SECONDS.__getitem__, self._report)
+        self._wedged = (
+            self._random.choice(to_file) if to_file and self._roll(dials.wedge_p) else None
+        )
+        self.rig = SimulatedRig(
+            _tools(self._rich), self._perform, SECONDS.__getitem__, self._report
+        )
 
     def truth(self) -> DeskState:
         items = {name: copy(item) for name, item in self._state.items.items()}

@@ -1,0 +1,70 @@
+"""One run, from an open rig to a verdict, with every event sent to those who listen."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from deskplan.api.choice import Bench
+from deskplan.api.jobs import Job
+from deskplan.executor.events import Event, Graded, Listener, Outcome, Replied, Started, Truth
+from deskplan.executor.link import Ask
+from deskplan.executor.loop import Executor
+from deskplan.executor.settings import Settings
+from deskplan.worlds.world import World
+
+MOST_TRUTH_BYTES = 30_000  # a larger world is not recorded after every call: nobody replays it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Outcome):
+    """The agent's account, and beside it the grader's verdict where there is ground truth."""
+
+    verdict: Graded | None
+    run: Path | None
+
+    def as_json(self) -> dict[str, Any]:
+        return to_jsonable_python(asdict(self))  # type: ignore[no-any-return]
+
+
+class Run:
+    """Making one checks the rig against the domain, so a misfit is found before a folder is."""
+
+    def __init__(self, job: Job, bench: Bench, settings: Settings, ask: Ask | None) -> None:
+        self.listeners: list[Listener] = []
+        self._job, self._world = job, bench.world
+        self._recorder = _TruthRecorder(bench.world) if bench.world else None
+        self.executor = Executor(job.brief, bench.rig, settings, listener=self.emit, ask=ask)
+
+    def emit(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+        if self.listeners and self._recorder and isinstance(event, Started | Replied):
+            for truth in self._recorder.changes():
+                self.emit(truth)
+
+    def result(self, outcome: Outcome, folder: Path | None) -> Result:
+        graded, status = None, outcome.exit_status
+        if self._world:
+            verdict = self._job.grade(self._world, self.executor.brief)
+            graded = Graded(verdict.passed, verdict.unmet)
+            status = status or int(not verdict.passed)
+            self.emit(graded)
+        return Result(**vars(outcome) | {"exit_status": status}, verdict=graded, run=folder)
+
+
+class _TruthRecorder:
+    def __init__(self, world: World[Any]) -> None:
+        self._world = world
+        self._last: object = None
+        self._too_large = False
+
+    def changes(self) -> Sequence[Truth]:
+        if self._too_large or (state := self._world.truth()) == self._last:
+            return ()
+        self._last = state
+        plain = to_jsonable_python(sorted(state) if isinstance(state, frozenset) else state)
+        self._too_large = len(str(plain)) > MOST_TRUTH_BYTES
+        return () if self._too_large else (Truth(plain),)

@@ -1,0 +1,85 @@
+"""`deskplan eval`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, echo
+
+from deskplan.api.evaluating import Evaluation
+from deskplan.cli.dials import with_dials, with_options
+from deskplan.cli.options import Json, Out, print_json
+from deskplan.cli.tables import Episodes, Workers, progress_bar
+from deskplan.executor.settings import Settings
+from deskplan.grader.episodes import LOOPS, OURS, Agent
+from deskplan.grader.pool import Pool
+from deskplan.grader.statistics import Summary
+from deskplan.worlds.dials import Dials
+
+
+@with_dials
+@with_options(Settings, "settings", "Limits")
+def command(
+    task: Annotated[
+        list[Path] | None, Argument(metavar="[TASK]", help="Default: random five-object desks.")
+    ] = None,
+    *,
+    dials: Dials,
+    settings: Settings,
+    episodes: Episodes = 500,
+    seed: Annotated[int, Option(help="Each episode's own seed is made from this.")] = 1,
+    rig: Annotated[str | None, Option(metavar="desk|physics|house", help="The simulator.")] = None,
+    loop: Annotated[str, Option(metavar="|".join(LOOPS), help="Who plays.")] = OURS,
+    planner_latency: Annotated[
+        float | None, Option(min=0, help="Charge these seconds a decision, not the measured time.")
+    ] = None,
+    replay: Annotated[
+        int | None, Option(metavar="SEED", help="Run only the episode that has this seed.")
+    ] = None,
+    workers: Workers = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Run many episodes on a simulator, and grade each."""
+    evaluation = Evaluation.of(task, rig, dials, Agent(loop, settings, planner_latency))
+    if replay is None:
+        with progress_bar() as progress:
+            summary = Pool(episodes, seed, workers, progress).run(evaluation, "Episodes")
+    else:
+        if loop == OURS and not as_json:
+            _narrate(task, replay, rig=rig, out=out, **asdict(dials), **asdict(settings))
+        summary = Summary([evaluation(replay)])
+    if as_json:
+        print_json(summary.as_json())
+    else:
+        _print(summary.as_json())
+
+
+def _narrate(task: list[Path] | None, seed: int, **options: Any) -> None:
+    from deskplan.api.solving import solve
+    from deskplan.cli.terminal import Narrator
+    from deskplan.worlds.random_desk import random_desk
+
+    solve(*(task or [random_desk(seed)]), seed=seed, listener=Narrator(), **options)
+
+
+def _print(summary: dict[str, Any]) -> None:
+    successes, episodes, (low, high) = (
+        summary["successes"],
+        summary["episodes"],
+        summary["interval"],
+    )
+    lines = {
+        "Success": f"{successes} of {episodes}, {successes / episodes:.1%} "
+        f"(95% interval {low:.1%} to {high:.1%})",
+        "Step completion": f"{summary['step_completion']:.1%}",
+        'False "done"': summary["false_done"],
+        "Interventions": f"{summary['interventions']:.2f} a task",
+        "Robot time": f"{summary['robot_seconds']:.1f} s and {summary['calls']:.1f} calls a task",
+        "Idle fraction": f"{summary['idle_fraction']:.2%}",
+        "Causes": ", ".join(f"{cause} {n}" for cause, n in summary["causes"].items()) or "none",
+    }
+    if summary["failed_seeds"]:
+        lines["To see a failure"] = f"add --replay {summary['failed_seeds'][0]}"
+    for label, value in lines.items():
+        echo(f"{label:18}{value}")

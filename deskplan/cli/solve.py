@@ -1,0 +1,71 @@
+"""`deskplan solve`."""
+
+import os
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+from typer import Exit, Option, echo
+
+from deskplan.api.solving import Result, solve
+from deskplan.cli.dials import with_dials, with_options
+from deskplan.cli.options import Json, Mcp, RigName, Seed, TaskFiles, Yes, print_json
+from deskplan.cli.terminal import Narrator, ink, person_at_terminal
+from deskplan.executor.settings import Settings
+from deskplan.worlds.dials import Dials
+
+
+@with_dials
+@with_options(Settings, "settings", "Limits")
+def command(
+    task: TaskFiles,
+    *,
+    dials: Dials,
+    settings: Settings,
+    rig: RigName = None,
+    mcp: Mcp = None,
+    seed: Seed = 0,
+    plan: Annotated[
+        Path | None, Option(metavar="FILE", help="Run this plan, if it is valid.")
+    ] = None,
+    say: Annotated[str | None, Option(metavar="TEXT", help="The goal, in plain words.")] = None,
+    llm_url: Annotated[str | None, Option(help="An OpenAI-compatible endpoint.")] = None,
+    llm_model: Annotated[str | None, Option(help="The model's name there.")] = None,
+    yes: Yes = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
+    ] = None,
+    video: Annotated[Path | None, Option(metavar="FILE", help="Film a physics run.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Look, plan, validate, execute, recover and report. On a simulator, also grade."""
+    result = solve(
+        *task,
+        rig=rig,
+        mcp=mcp,
+        seed=seed,
+        plan=plan,
+        say=say,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        yes=yes,
+        out=out or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"),
+        video=video,
+        ask=person_at_terminal(),
+        listener=None if as_json else Narrator(),
+        **asdict(dials),
+        **asdict(settings),
+    )
+    finish(result, as_json)
+
+
+def finish(result: Result, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(result.as_json())
+    elif result.run:
+        echo(ink(f"Journal: {result.run}", dim=True))
+    if result.exit_status > 1 and (as_json or not sys.stdout.isatty()):
+        echo(ink(result.reason), err=True)
+    raise Exit(result.exit_status)

@@ -1,0 +1,1 @@
+"""Each study is a function from a `Pool` to a `Table`. No agent is ever told the dials."""
