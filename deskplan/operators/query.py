@@ -20,9 +20,12 @@ from deskplan.domain.formula import (
     literals,
 )
 from deskplan.domain.task import Axiom, Task
+from deskplan.errors import InputError
 from deskplan.operators.index import FactIndex
 
 UNBOUND: Binding = MappingProxyType({})
+
+MAX_TRIED = 2_000_000  # bindings, in one state, of variables that no fact narrows down
 
 _AFTER_ATOMS = 1e18  # the breadth of a part that can offer bindings, but not count them first
 
@@ -37,6 +40,7 @@ class Query:
         self._axioms = task.domain.derived
         self._derived: dict[Fact, bool] = {}
         self._fixpoints: dict[str, FactIndex] = {}
+        self._tried = 0
 
     def update(self, added: Iterable[Fact], deleted: Iterable[Fact]) -> None:
         """Add facts that are false and delete facts that are true."""
@@ -44,6 +48,7 @@ class Query:
             self.index.remove(fact)
         for fact in sorted(added):
             self.index.add(fact)
+        self._tried = 0
         if self._axioms:
             self._derived, self._fixpoints = {}, {}
 
@@ -116,9 +121,19 @@ class Query:
             extensions = self._satisfy(unbound.pop(breadths.index(least)), binding)
         else:
             variable = min(unbound[0].free.difference(binding))
-            extensions = ({**binding, variable: o} for o in self.task.members[variable.type])
+            extensions = self._every(variable, binding)
         for extended in extensions:
             yield from self.join(unbound, extended)
+
+    def _every(self, variable: Variable, binding: Binding) -> Iterator[Binding]:
+        for name in self.task.members[variable.type]:
+            self._tried += bool(binding)  # one variable alone can be no worse than linear
+            if self._tried > MAX_TRIED:
+                raise InputError(
+                    f"A condition on {variable.name} ranges over more combinations of objects than "
+                    f"the limit of {MAX_TRIED:,}. Narrow its types, or guard it with a predicate."
+                )
+            yield {**binding, variable: name}
 
     def _breadth(self, part: Formula, binding: Binding) -> float:
         if not isinstance(part, Literal):

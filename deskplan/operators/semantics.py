@@ -1,6 +1,7 @@
 """What an operator means. Prediction, validation and simulation all come here."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from deskplan.domain.facts import Fact, Step
@@ -19,7 +20,7 @@ from deskplan.domain.formula import (
 from deskplan.domain.task import Task
 from deskplan.operators.query import UNBOUND, Query
 from deskplan.operators.schema import schemas
-from deskplan.operators.statics import expand
+from deskplan.operators.statics import MAX_INSTANCES, plainly
 
 
 class Change(NamedTuple):
@@ -44,15 +45,19 @@ class Situation(Query):
         failing: list[Formula] = []
         for part in conjuncts(formula):
             if isinstance(part, Forall):
-                cases = self.matches(part.variables, part.counterexample, binding)
+                cases = islice(
+                    self.matches(part.variables, part.counterexample, binding), MAX_INSTANCES
+                )
                 for case in sorted(cases, key=lambda case: tuple(case.values())):
                     failing += self.unmet(part.body, case)
             elif self.holds(part, binding):
                 continue
             elif isinstance(part, Literal):
                 failing.append(substitute(part, binding))
+            elif isinstance(plain := plainly(self, part, binding), And | Forall):
+                failing += self.unmet(plain)
             else:
-                failing += (p for p in expand(self, part, binding) if not self.holds(p))
+                failing.append(plain)
         return list(dict.fromkeys(failing)) if len(failing) > 1 else failing
 
     def allows(self, step: Step) -> bool:
@@ -79,6 +84,10 @@ class Situation(Query):
             return [substitute(operator.cost, binding)]
         return failing
 
+    def precondition(self, step: Step) -> Formula:
+        schema = self._schemas[step.action]
+        return substitute(schema.operator.precondition, schema.bind(step.args))
+
     def cost(self, step: Step) -> int | None:
         """None if the problem gives the step's cost function no value."""
         if self.task.costs is None:
@@ -91,17 +100,20 @@ class Situation(Query):
             else self.task.costs.get(cost.bind(schema.bind(step.args)))
         )
 
-    def change(self, step: Step) -> Change:
-        """What the step would do. A fact that it both adds and deletes ends up true."""
+    def writes(self, step: Step) -> tuple[list[Fact], list[Fact]]:
+        """The facts that the step would add and delete, whether or not they are true now."""
         schema = self._schemas[step.action]
         adds, deletes = schema.adds(step.args), schema.deletes(step.args)
         if schema.branches:
             for literal, _, binding in self.triggered(step):
                 (adds if literal.positive else deletes).append(literal.bind(binding))
-        return Change(
-            frozenset(adds) - self.facts,
-            frozenset(self.facts.intersection(deletes)).difference(adds),
-        )
+        return adds, deletes
+
+    def change(self, step: Step) -> Change:
+        """What the step would do. A fact that it both adds and deletes ends up true."""
+        adds, deletes = self.writes(step)
+        deleted = frozenset(self.facts.intersection(deletes)).difference(adds)
+        return Change(frozenset(adds) - self.facts, deleted)
 
     def apply(self, step: Step) -> Change:
         """Carry out the step's effects, whether or not its precondition holds."""

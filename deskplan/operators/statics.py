@@ -47,18 +47,26 @@ def simplify(state: Query, formula: Formula, binding: Binding = UNBOUND) -> Form
 
 
 def expand(state: Query, formula: Formula, binding: Binding = UNBOUND) -> Iterator[Formula]:
-    """The ground conjuncts, simplified. One that can never hold is left whole, to be shown."""
+    """The ground conjuncts, simplified."""
     for part in conjuncts(formula):
-        if isinstance(part, Forall) and (instances := _instances(state, part, binding)) is not None:
+        if not isinstance(part, Forall):
+            for piece in conjuncts(plainly(state, part, binding)):
+                yield from expand(state, piece) if isinstance(piece, Forall) else (piece,)
+        elif (instances := _instances(state, part, binding)) is None:
+            yield substitute(part, binding)
+        else:
             for instance in instances:
                 yield from expand(state, part.body, instance)
-        elif (simple := simplify(state, part, binding)) == FALSE:
-            yield substitute(part, binding)
-        elif isinstance(simple, Literal) or isinstance(part, Forall):
-            yield from conjuncts(simple)
-        else:
-            for piece in conjuncts(simple):
-                yield from expand(state, piece) if isinstance(piece, Forall) else [piece]
+
+
+def plainly(state: Query, formula: Formula, binding: Binding) -> Formula:
+    """As `simplify`; but what can never hold loses only its guards, so that it can be shown."""
+    if (simple := simplify(state, formula, binding)) != FALSE:
+        return simple
+    if isinstance(formula, Or):
+        claims = [part for part in formula.parts if not isinstance(part, Literal) or part.positive]
+        formula = any_of(claims or formula.parts)
+    return substitute(formula, binding)
 
 
 def specialise(task: Task) -> Task:

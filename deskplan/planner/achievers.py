@@ -1,14 +1,18 @@
 """Which effects make which literals true."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from deskplan.domain.formula import Formula, Literal, Variable, conjuncts
-from deskplan.domain.task import Domain, Effect, Operator
+from deskplan.domain.task import Domain, Effect, Operator, Task
 
 Kind: TypeAlias = tuple[str, bool]
 """A literal's predicate and sign."""
+
+Slot: TypeAlias = tuple[str, int]
+"""A predicate and one of its argument positions."""
 
 
 class Conditions(NamedTuple):
@@ -35,6 +39,39 @@ def achievers(domain: Domain) -> Mapping[Kind, list[Achiever]]:
         achiever = Achiever(operator, effect, variables, sort_conditions(parts, domain, table))
         table[kind(effect.literal)].append(achiever)
     return table
+
+
+def possible_values(task: Task) -> dict[tuple[str, Variable], list[str]]:
+    """The objects that each operator's parameters could ever take: types, even where PDDL has none."""
+    slots: defaultdict[Slot, set[str]] = defaultdict(set)
+    for predicate, *names in task.init:
+        for position, name in enumerate(names):
+            slots[predicate, position].add(name)
+    values: dict[tuple[str, Variable], set[str]] = {}
+    size = -1
+    while size < (size := sum(map(len, slots.values()))):
+        for name, operator in task.domain.operators.items():
+            for parameter in operator.parameters:
+                limits = (slots[slot] for slot in _slots_needed(task.domain, operator, parameter))
+                values[name, parameter] = set(task.members[parameter.type]).intersection(*limits)
+            for (predicate, terms, positive), _, _ in operator.effects:
+                for position, term in enumerate(terms if positive else ()):
+                    slots[predicate, position].update(
+                        (term,)
+                        if isinstance(term, str)
+                        else values.get((name, term), task.members[term.type])
+                    )
+    return {key: sorted(names) for key, names in values.items()}
+
+
+def _slots_needed(domain: Domain, operator: Operator, parameter: Variable) -> Iterator[Slot]:
+    for part in conjuncts(operator.precondition):
+        if (
+            isinstance(part, Literal)
+            and part.positive
+            and part.predicate not in (*domain.derived, "=")
+        ):
+            yield from ((part.predicate, at) for at, t in enumerate(part.terms) if t == parameter)
 
 
 def kind(literal: Literal) -> Kind:

@@ -2,15 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 from deskplan.domain.facts import Step
 from deskplan.domain.formula import Formula, Literal, Term, conjuncts, literals, objects_in
 from deskplan.domain.task import Domain
-from deskplan.planner.achievers import Kind, achievers, kind
-
-Slot: TypeAlias = tuple[str, int]
-"""A predicate and one of its argument positions."""
+from deskplan.planner.achievers import Kind, Slot, achievers, kind
 
 
 class Agenda:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from deskplan.domain.facts import Step
 from deskplan.domain.formula import Formula, objects_in
+from deskplan.operators.query import UNBOUND
 from deskplan.operators.semantics import Change
 from deskplan.planner import subtask
 from deskplan.planner.agenda import Agenda
@@ -181,6 +182,7 @@ class _Run:
         try:
             for step in _steps(ways):
                 mend(state.blockers(step))
+                objects.update(dict.fromkeys(state.witnesses(state.precondition(step), UNBOUND)))
                 changes.append(state.apply(step))
             mend([goal for goal in goals if not state.holds(goal)])
         finally:

@@ -93,7 +93,7 @@ class Sketcher:
             yield from (Way(need, None, state.unmet(part)) for part in need.parts)
         elif isinstance(need, Exists):
             conditions = sort_conditions(conjuncts(need.body), domain, self._achievers)
-            for binding in self._bindings(need.variables, conditions, UNBOUND):
+            for binding in self._bindings("", need.variables, conditions, UNBOUND):
                 yield Way(need, None, state.unmet(need.body, binding))
         elif not isinstance(need, Literal):
             yield Way(need, None, state.unmet(need))
@@ -109,39 +109,67 @@ class Sketcher:
         for operator, effect, variables, conditions in self._achievers.get(kind(need), ()):
             if (start := state.unify(effect.literal.terms, need.terms, UNBOUND)) is None:
                 continue
-            for binding in self._bindings(variables, conditions, start):
+            for binding in self._bindings(operator.name, variables, conditions, start):
                 step = Step(operator.name, tuple([binding[p] for p in operator.parameters]))
                 if step in state.task.banned:
                     self._bans[need] = step
                     continue
+                state.budget.spend(_WORK_PER_WAY)
                 needs = state.blockers(step)
                 if effect.condition != TRUE:
                     needs += state.unmet(effect.condition, binding)
                 yield Way(need, step, needs)
 
     def _bindings(
-        self, variables: tuple[Variable, ...], conditions: Conditions, start: Binding
+        self, action: str, variables: tuple[Variable, ...], conditions: Conditions, start: Binding
     ) -> Iterator[Binding]:
-        state, required = self._state, conditions.rigid
-
-        def some(parts: tuple[Literal, ...]) -> list[Binding]:
-            return list(islice(state.matches(variables, And(parts), start), _FEW + 1))
-
+        """All the ways to bind the variables if there are few, or if we are thorough."""
+        state, rigid = self._state, conditions.rigid
         if len(start) == len(variables):
-            found = [start] if all(state.holds(part, start) for part in required) else []
+            if all(state.holds(part, start) for part in rigid):
+                yield start
+        elif len(found := self._some(variables, rigid, start)) <= _FEW:
+            yield from found
+        elif starts := self._by_possible_values(action, variables, start):
+            for narrower in starts:
+                yield from self._bindings("", variables, conditions, narrower)
         elif self._thorough:
-            for binding in state.matches(variables, And(required), start):
-                state.budget.spend(_WORK_PER_WAY)
-                yield binding
-            return
-        elif len(found := some(required)) > _FEW:
-            self._left_out, found = True, []
-            loose = (part for part in conditions.soft if not start.keys() >= part.free)
-            for part in sorted(loose, key=lambda part: len(state.index.candidates(part, start))):
-                if narrower := some((*required, part)):
-                    required, found = (*required, part), narrower
-        state.budget.spend(_WORK_PER_WAY * len(found))
-        yield from found
+            yield from state.matches(variables, And(rigid), start)
+        else:
+            self._left_out = True
+            yield from self._likely(variables, conditions, start)
+
+    def _by_possible_values(
+        self, action: str, variables: tuple[Variable, ...], start: Binding
+    ) -> list[Binding]:
+        """`start`, extended in every way to those parameters that can take few values, if any."""
+        known = self._state.possible_values if action else {}
+        choices = {
+            v: known[action, v] for v in variables if v not in start and (action, v) in known
+        }
+        starts = [start]
+        for variable in sorted(choices, key=lambda variable: len(choices[variable])):
+            if 0 < len(starts) * len(choices[variable]) <= _FEW:
+                starts = [{**s, variable: name} for s in starts for name in choices[variable]]
+        return starts if starts != [start] else []
+
+    def _likely(
+        self, variables: tuple[Variable, ...], conditions: Conditions, start: Binding
+    ) -> list[Binding]:
+        """A few bindings that make most of the conditions true now. None is a blind guess."""
+        index, required = self._state.index, conditions.rigid
+        found: list[Binding] = []
+        loose = (part for part in conditions.soft if not start.keys() >= part.free)
+        for part in sorted(loose, key=lambda part: len(index.candidates(part, start))):
+            if narrower := self._some(variables, (*required, part), start):
+                required, found = (*required, part), narrower
+        pinned = set(start).union(*(part.free for part in required if part.positive))
+        return found if len(found) <= _FEW or pinned.issuperset(variables) else []
+
+    def _some(
+        self, variables: tuple[Variable, ...], parts: tuple[Literal, ...], start: Binding
+    ) -> list[Binding]:
+        return list(islice(self._state.matches(variables, And(parts), start), _FEW + 1))
 
     def _give_up(self, chosen: dict[Formula, Way], tried: dict[Formula, list[Way]]) -> None:
         """Record each need that was not met, with the nearest thing that nothing can make true."""

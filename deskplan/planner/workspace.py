@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from math import inf
 
 from deskplan.domain.facts import Fact
-from deskplan.domain.formula import Binding, Formula
+from deskplan.domain.formula import And, Binding, Exists, Formula, Literal, Or, Variable
 from deskplan.domain.task import Task
+from deskplan.operators.query import UNBOUND
 from deskplan.operators.semantics import Situation
+from deskplan.planner.achievers import possible_values
 from deskplan.planner.budget import Budget, Deadline
 
 _WORK_PER_JOIN = 6
@@ -45,6 +47,24 @@ class Workspace(Situation):
             for fact in self._shelves.get(shelf, ())
             if len(fact) <= 2 or all(name in objects for name in fact[1:])
         ]
+
+    def witnesses(self, formula: Formula, binding: Binding) -> Iterator[str]:
+        """The objects that make the `exists` in a formula true, those in axioms included."""
+        if isinstance(formula, And | Or):
+            for part in formula.parts:
+                yield from self.witnesses(part, binding)
+        elif isinstance(formula, Exists):
+            for found in islice(self.matches(formula.variables, formula.body, binding), 1):
+                yield from (found[variable] for variable in formula.variables)
+                yield from self.witnesses(formula.body, found)
+        elif isinstance(formula, Literal) and formula.predicate in self.task.domain.derived:
+            literal = Literal.of(formula.bind(binding), formula.positive)
+            if formula.predicate not in self.task.domain.recursive:
+                yield from self.witnesses(self.meaning(literal), UNBOUND)
+
+    @cached_property
+    def possible_values(self) -> dict[tuple[str, Variable], list[str]]:
+        return possible_values(self.task)
 
     def _shelve(self, shelves: dict[str | None, set[Fact]], facts: Iterable[Fact]) -> None:
         for fact in facts:
