@@ -85,7 +85,6 @@ def emulate(
     out: Folder = Path("emulated"),
     seed: Seed = 0,
     loss: Annotated[float, Option(min=0, max=1, help="Chance that a packet is lost.")] = 0,
-    video: Annotated[Path | None, Option(metavar="FILE", help="Save the run.")] = None,
 ) -> None:
     """Stand in for a real arm and its cameras until Ctrl-C, then grade the desk."""
     require("physics", "An emulated arm")
@@ -97,7 +96,7 @@ def emulate(
     from deskplan.worlds.physics.desk import PhysicsDesk
     from deskplan.worlds.physics.emulator import Emulator
 
-    with Emulator(PhysicsDesk(desk, seed, dials, video), loss, seed) as arm:
+    with Emulator(PhysicsDesk(desk, seed, dials), loss, seed) as arm:
         with _writing_in(out):
             rig = arm.write_rig(out)
         signal.signal(signal.SIGTERM, signal.default_int_handler)

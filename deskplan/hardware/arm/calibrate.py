@@ -14,7 +14,7 @@ from cv2.typing import MatLike
 
 from deskplan.errors import RigError
 from deskplan.hardware.arm.body import Array, Image
-from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.camera import Camera, rotation_vector
 from deskplan.hardware.arm.printables import BOARD, TOUCH_POINTS
 
 POSES = (
@@ -118,7 +118,7 @@ def fit_camera(pictures: Sequence[Corners], axes: Array, origin: Array) -> tuple
         [picture.pixels for picture in pictures],
         size,
         np.eye(3),
-        np.zeros(5),
+        np.zeros((1, 5)),
         flags=cv2.CALIB_FIX_K3 | cv2.CALIB_ZERO_TANGENT_DIST,  # too few pictures to fit these
     )
     camera_axes = axes @ cv2.Rodrigues(rotations[-1])[0].T
@@ -126,8 +126,8 @@ def fit_camera(pictures: Sequence[Corners], axes: Array, origin: Array) -> tuple
         size=size,
         focal=(matrix[0, 0], matrix[1, 1]),
         centre=(matrix[0, 2], matrix[1, 2]),
-        distortion=tuple(distortion.ravel()),
+        distortion=(distortion[0, 0], distortion[0, 1], 0, 0, 0),
         position=(origin - camera_axes @ offsets[-1].ravel()).tolist(),
-        rotation=tuple(cv2.Rodrigues(camera_axes)[0].ravel()),
+        rotation=rotation_vector(camera_axes),
     )
     return camera, float(error)

@@ -39,6 +39,16 @@ class Camera(Section):
         depths = (height - self.position[2]) / rays[:, 2:]
         return np.asarray(self.position[:2] + depths * rays[:, :2])
 
+    def off_sight(self, seen: Array, point: Array) -> float:
+        """How far a point is from the line of sight to another."""
+        line = seen - self.position
+        return float(np.linalg.norm(np.cross(line, point - self.position)) / np.linalg.norm(line))
+
+
+def rotation_vector(axes: Array) -> tuple[float, float, float]:
+    x, y, z = cv2.Rodrigues(axes)[0].ravel().tolist()
+    return x, y, z
+
 
 class CameraFile(Section):
     """What `deskplan arm calibrate` writes."""

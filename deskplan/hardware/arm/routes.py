@@ -4,6 +4,7 @@ Each function gives its alternatives best first, and none if the place is out of
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def to_drop(
             Move(with_jaw(over, AJAR), 0.3),
         ]
         # Folded first: should the object slip, it falls on the desk and not into another bin.
-        yield from reversed(_there_and_back(arm, start, over, visit))
+        yield from _there_and_back(arm, start, _ways_out(over)[::-1], visit)
 
 
 def to_rest(arm: Kinematics, start: Joints) -> Iterator[Route]:
@@ -111,15 +112,20 @@ def _down_and_up(
             Move(with_jaw(near, after), 0.3),
             Move(with_jaw(over, after), 0.3),
         ]
-        yield from _there_and_back(arm, start, over, visit)
+        yield from _there_and_back(arm, start, _ways_out(over), visit)
 
 
-def _there_and_back(arm: Kinematics, start: Joints, over: Joints, visit: Route) -> list[Route]:
-    """Directly; or folded while it turns, which is slower and sweeps less of the desk."""
+def _there_and_back(
+    arm: Kinematics, start: Joints, ways_out: Sequence[Route], visit: Route
+) -> Iterator[Route]:
     rise = _rise(arm, start)
-    ways_out = [Move(over)], [Move(_folded_towards(over)), Move(over)]
-    ways = zip(ways_out, _ways_home(visit[-1].to), strict=True)
-    return [[*rise, *out, *visit, *back] for out, back in ways]
+    for out, back in product(ways_out, _ways_home(visit[-1].to)):
+        yield [*rise, *out, *visit, *back]
+
+
+def _ways_out(pose: Joints) -> tuple[Route, Route]:
+    """Directly; or folded while it turns, which is slower and sweeps less of the desk."""
+    return [Move(pose)], [Move(_folded_towards(pose)), Move(pose)]
 
 
 def _ways_home(pose: Joints) -> tuple[Route, Route]:

@@ -1,7 +1,6 @@
 """What the arm can tell about its desk: from its cameras, and from the feel of its jaw."""
 
 from collections.abc import Mapping
-from math import dist
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from deskplan.hardware.arm.vision import Sighting, combine, sight
 
 STALL = 0.05  # radians short of its goal: the jaw is pressing on something
 THINNEST = 0.012  # metres; a narrower gap is the fingers meeting
-IN_HAND = 0.04  # metres from the grip to a marker on the held object
-LIFTED = 0.065  # metres; no marker on an object that stands on the desk seems this high
+IN_HAND = 0.04  # metres from the grip to the line of sight to a held object
 AT_REST = np.radians(6)
 STRANGER = Marked(id="unidentified", kind="unknown")
 
@@ -45,7 +43,7 @@ class Senses:
             )
         sightings = sight(image, camera, self._setup)
         if self.held():
-            self.reached_for = self._identify_held(sightings)
+            self.reached_for = self._identify_held(sightings, camera)
             sightings.pop(self.reached_for.id, None)
         return dict(sorted(sightings.items()))
 
@@ -60,12 +58,12 @@ class Senses:
         bins = self._setup.bins.values()
         return {name: seen for name, seen in sightings.items() if not any(map(seen.is_in, bins))}
 
-    def _identify_held(self, sightings: Mapping[str, Sighting]) -> Marked:
+    def _identify_held(self, sightings: Mapping[str, Sighting], camera: Camera) -> Marked:
         """Eyes outrank memory: the arm may have caught a neighbour, or been started with a load."""
         grip = self._kinematics.site("grip", self._body.positions())
-        near = [seen.thing for seen in sightings.values() if dist(seen.point, grip) < IN_HAND]
-        low = [seen.thing for seen in sightings.values() if seen.point[2] < LIFTED]
-        left_behind = self.reached_for in low and self.reached_for not in near
+        # The fingers may cover part of a marker, which spoils its distance but not its direction.
+        near = [s.thing for s in sightings.values() if camera.off_sight(s.point, grip) < IN_HAND]
+        left_behind = self.reached_for.id in sightings and self.reached_for not in near
         if self.reached_for is not STRANGER and not left_behind:
             return self.reached_for
         return near[0] if len(near) == 1 else STRANGER

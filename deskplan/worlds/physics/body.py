@@ -1,7 +1,6 @@
 """The simulated arm's servos and cameras, with the errors that the dials ask for."""
 
 from collections.abc import Callable
-from functools import partial
 
 import cv2
 import mujoco
@@ -27,7 +26,7 @@ class Play:
     """
 
     def __init__(self, degrees: float, random: np.random.Generator) -> None:
-        self._draw = partial(random.normal, 0, np.radians(degrees), JAW)
+        self._spread, self._random = np.radians(degrees), random
         self._old, self._new = np.zeros(JAW), self._draw()
         self._progress = np.zeros(JAW)
         self.error = np.zeros(len(JOINTS))
@@ -40,6 +39,9 @@ class Play:
             self._progress %= 1
         phase = self._progress * np.pi / 2
         self.error[:JAW] = self._old * np.cos(phase) + self._new * np.sin(phase)
+
+    def _draw(self) -> Joints:
+        return self._random.normal(0, self._spread, size=JAW)
 
 
 class SimulatedBody(Body):
@@ -65,8 +67,12 @@ class SimulatedBody(Body):
     def step(self, goals: Joints) -> None:
         self._play.turn(goals - self._goals)
         self._goals = goals.copy()
-        self.data.ctrl[:] = goals + self._play.error
-        mujoco.mj_step(self.model, self.data, round(TICK / self.model.opt.timestep))
+        # A servo glides to its goal. Jumps at 50 Hz would make the arm ring.
+        steps = round(TICK / self.model.opt.timestep)
+        glide = (goals + self._play.error - self.data.ctrl) / steps
+        for _ in range(steps):
+            self.data.ctrl += glide
+            mujoco.mj_step(self.model, self.data)
         for watcher in self.after_tick:
             watcher()
 

@@ -100,16 +100,21 @@ class Emulator:
     def _run(self) -> None:
         received = bytearray()
         while not (self._closed.is_set() or self._unplugged.is_set()):
-            if select.select([self._wire], [], [], TICK)[0]:
+            if self._has_input(TICK):
                 received += os.read(self._wire, 4096)
             self._catch_up()
             for packet in sts3215.take_packets(received):
-                if not self._loses() and (reply := sts3215.obey(packet, self.tables)):
-                    os.write(self._wire, b"" if self._loses() else reply)
+                reply = b"" if self._loses() else sts3215.obey(packet, self.tables)
+                # A real servo is never late. Once the host has moved on, keep quiet.
+                if reply and not (received or self._has_input(0) or self._loses()):
+                    os.write(self._wire, reply)
         os.close(self._wire)
         os.close(self._terminal)
         while not self._closed.wait(TICK):
             self._catch_up()
+
+    def _has_input(self, patience: float) -> bool:
+        return bool(select.select([self._wire], [], [], patience)[0])
 
     def _loses(self) -> bool:
         lost = bool(self._random.random() < self.loss)

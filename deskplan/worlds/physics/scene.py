@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from itertools import cycle
 
-import cv2
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
 from deskplan.domain.layout import Rules
 from deskplan.hardware.arm.body import Array
-from deskplan.hardware.arm.camera import Camera
+from deskplan.hardware.arm.camera import Camera, rotation_vector
 from deskplan.hardware.arm.kinematics import MODEL
 from deskplan.hardware.arm.settings import BinPlace, Marked
 from deskplan.hardware.arm.vision import MARKERS
@@ -39,7 +38,7 @@ def camera_at(
         focal=(focal, focal),
         centre=((size[0] - 1) / 2, (size[1] - 1) / 2),
         position=np.asarray(position).tolist(),
-        rotation=cv2.Rodrigues(axes / np.linalg.norm(axes, axis=0))[0].ravel().tolist(),
+        rotation=rotation_vector(axes / np.linalg.norm(axes, axis=0)),
     )
 
 

@@ -1,0 +1,25 @@
+from contextlib import ExitStack
+
+import pytest
+
+from deskplan.worlds.dials import Dials
+from deskplan.worlds.physics.desk import PhysicsDesk
+from tests.worlds.physics.desks import layout
+
+
+@pytest.fixture
+def build():
+    """Builds physics desks, and closes them after the test."""
+    with ExitStack() as desks:
+
+        def one(seed=0, dials=None, **sections):
+            desk = PhysicsDesk(layout(**sections), seed, dials or Dials())
+            desks.enter_context(desk.rig)
+            return desk
+
+        yield one
+
+
+@pytest.fixture
+def desk(build):
+    return build()
