@@ -8,12 +8,14 @@ from typer import Argument, Option, echo
 
 from deskplan.api.evaluating import Evaluation
 from deskplan.cli.dials import with_dials, with_options
-from deskplan.cli.options import Json, Out, print_json
-from deskplan.cli.tables import Episodes, Workers, progress_bar
+from deskplan.cli.options import Json, print_json
+from deskplan.cli.tables import Cluster, Episodes, Folder, Workers, run_study
+from deskplan.errors import InputError
 from deskplan.executor.settings import Settings
 from deskplan.grader.episodes import LOOPS, OURS, Agent
 from deskplan.grader.pool import Pool
 from deskplan.grader.statistics import Summary
+from deskplan.grader.table import Table
 from deskplan.worlds.dials import Dials
 
 
@@ -37,38 +39,41 @@ def command(
         int | None, Option(metavar="SEED", help="Run only the episode that has this seed.")
     ] = None,
     workers: Workers = None,
-    out: Out = None,
+    cluster: Cluster = None,
+    out: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Run many episodes on a simulator, and grade each."""
     evaluation = Evaluation.of(task, rig, dials, Agent(loop, settings, planner_latency))
     if replay is None:
-        with progress_bar() as progress:
-            summary = Pool(episodes, seed, workers, progress).run(evaluation, "Episodes")
-    else:
-        if loop == OURS and not as_json:
-            _narrate(task, replay, rig=rig, out=out, **asdict(dials), **asdict(settings))
-        summary = Summary([evaluation(replay)])
-    if as_json:
-        print_json(summary.as_json())
-    else:
-        _print(summary.as_json())
+        pool = Pool(episodes, seed, workers, cluster=cluster, folder=out)
+        run_study("eval", evaluation.study, pool, as_json, show=_show, **evaluation.settings)
+        return
+    if loop != OURS and out:
+        raise InputError(f"Only --loop {OURS} keeps a journal. Leave out --out.")
+    if loop == OURS and (out or not as_json):
+        _solve(task, replay, as_json, rig=rig, out=out, **asdict(dials), **asdict(settings))
+    _show(evaluation.table(Summary([evaluation(replay)])), as_json)
 
 
-def _narrate(task: list[Path] | None, seed: int, **options: Any) -> None:
+def _solve(task: list[Path] | None, seed: int, quiet: bool, **options: Any) -> None:
+    """The episode as a run of its own, with its story and its journal."""
     from deskplan.api.solving import solve
     from deskplan.cli.terminal import Narrator
     from deskplan.worlds.random_desk import random_desk
 
-    solve(*(task or [random_desk(seed)]), seed=seed, listener=Narrator(), **options)
-
-
-def _print(summary: dict[str, Any]) -> None:
-    successes, episodes, (low, high) = (
-        summary["successes"],
-        summary["episodes"],
-        summary["interval"],
+    solve(
+        *(task or [random_desk(seed)]), seed=seed, listener=None if quiet else Narrator(), **options
     )
+
+
+def _show(table: Table, as_json: bool) -> None:
+    (summary,) = table.rows
+    if as_json:
+        print_json(summary)
+        return
+    successes, episodes = summary["successes"], summary["episodes"]
+    low, high = summary["interval"]
     lines = {
         "Success": f"{successes} of {episodes}, {successes / episodes:.1%} "
         f"(95% interval {low:.1%} to {high:.1%})",

@@ -3,18 +3,56 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Option, echo
 
+from deskplan.api.studying import Study, conduct
 from deskplan.cli.options import print_json
-from deskplan.grader.pool import MOST_EPISODES
+from deskplan.grader.pool import MOST_EPISODES, MOST_WORKERS, Pool
 from deskplan.grader.table import Table
+from deskplan.report import PAGE
 
 Episodes = Annotated[
     int, Option("-n", "--episodes", min=1, max=MOST_EPISODES, help="Episodes in each cell.")
 ]
-Workers = Annotated[int | None, Option(min=1, max=512, help="Processes. Default: one a core.")]
+Workers = Annotated[
+    int | None, Option(min=1, max=MOST_WORKERS, help="Processes. Default: one a core.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the episodes on this Dask scheduler's workers.")
+]
+Folder = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="Keep episodes, JSON, CSV and a page here, or resume."),
+]
+
+
+def run_study(
+    name: str,
+    study: Study,
+    pool: Pool,
+    as_json: bool,
+    *,
+    show: Callable[[Table, bool], None] | None = None,
+    **settings: object,
+) -> None:
+    """The whole of a study's command: conduct it under a progress bar, save it and print it.
+
+        pool = Pool(episodes, seed, workers, cluster=cluster, folder=out)
+        run_study("house", lambda pool: house(pool, rooms), pool, as_json, rooms=rooms)
+
+    `settings` are the study's own options, never secrets: they are written into the folder, and
+    a folder made with others is refused. A study that plays no episodes can still call
+    `pool.progress`, if there is one.
+    """
+    with progress_bar() as progress:
+        table = conduct(name, study, replace(pool, progress=progress), settings)
+    (show or print_table)(table, as_json)
+    if pool.folder and not as_json:
+        echo(f"Report: {pool.folder / PAGE}")
 
 
 @contextmanager

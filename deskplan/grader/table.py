@@ -12,7 +12,8 @@ class Table(NamedTuple):
     notes: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
-        return {"title": self.title, "rows": list(self.rows), "notes": list(self.notes)}
+        lists = {"rows": self.rows, "columns": self.columns, "notes": self.notes}
+        return {"title": self.title} | {name: list(items) for name, items in lists.items()}
 
     def cells(self) -> list[list[str]]:
         return [[_cell(row, column) for column in self.columns] for row in self.rows]

@@ -1,1 +1,3 @@
 """HTML pages made from journals and studies."""
+
+PAGE = "report.html"
