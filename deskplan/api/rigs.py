@@ -33,11 +33,7 @@ class Connection(NamedTuple):
     enforced_zones: Collection[Zone] = ()
     world: World[Any] | None = None
     server: McpRig | None = None
-
-    @property
-    def is_foreign(self) -> bool:
-        """Our simulators, our arm and our server each test preconditions before they move."""
-        return self.server is not None and not self.server.is_deskplan
+    is_foreign: bool = True  # our simulators, arm and server test preconditions by themselves
 
 
 def open_rig(job: Job, choice: RigChoice, ask: Ask | None = None) -> Bench:
@@ -51,7 +47,7 @@ def connect(job: Job, choice: RigChoice, ask: Ask | None = None) -> Connection:
     if choice.mcp is None and (choice.rig is None or choice.rig in SIMULATORS):
         world = simulate(job, choice)
         zones = safety.keep_out.values() if choice.rig == "physics" else ()
-        return Connection(world.rig, safety, zones, world)
+        return Connection(world.rig, safety, zones, world, is_foreign=False)
 
     if choice.rig in SIMULATORS:
         raise InputError(f"--rig {choice.rig} is a simulator and --mcp is a server. Choose one.")
@@ -67,7 +63,7 @@ def connect(job: Job, choice: RigChoice, ask: Ask | None = None) -> Connection:
     from deskplan.hardware.arm.real import open_arm
 
     arm = open_arm(file.arm, job.layout.rules.model_copy(update={"safety": safety}))
-    return Connection(arm, safety, safety.keep_out.values())
+    return Connection(arm, safety, safety.keep_out.values(), is_foreign=False)
 
 
 def guard(job: Job, connection: Connection, ask: Ask | None, *, any_caller: bool = False) -> Gate:
@@ -132,7 +128,9 @@ def _connect_to_server(
     except BaseException:
         server.close()
         raise
-    return Connection(rig, safety, server.keep_out, server=server)
+    return Connection(
+        rig, safety, server.keep_out, server=server, is_foreign=not server.is_deskplan
+    )
 
 
 def _vocabulary(job: Job) -> dict[str, tuple[str, ...]]:

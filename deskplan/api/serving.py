@@ -50,6 +50,8 @@ def serve(job: Job | None, choice: RigChoice, service: Service) -> None:
             from deskplan.api.planner_tools import PlannerTools
 
             offer = offer._replace(aids=PlannerTools())
+            if offer.rig and (clash := offer.rig.tools().keys() & PlannerTools().tools().keys()):
+                raise InputError(f"The rig has a tool named {min(clash)!r}. Serve --planner apart.")
         server = make_server(offer, ledger)
         if listener:
             _say(f"Serving MCP at {listen.url_of(listener)}")

@@ -154,6 +154,8 @@ async def http_endpoint(url: str, token: str | None, symptoms: Symptoms) -> Asyn
     async def inspect(response: httpx2.Response) -> None:
         if response.status_code == httpx2.codes.UNAUTHORIZED:
             symptoms.fault = f"wants {'another' if token else 'a'} token. Set {TOKEN_VARIABLE}"
+        elif response.status_code == httpx2.codes.NOT_FOUND and not response.url.path.strip("/"):
+            symptoms.fault = "has nothing at that path. Most servers' URLs end in /mcp"
         elif response.headers.get("content-encoding", "identity") != "identity":
             symptoms.fault = "sent a compressed reply, which was not asked for"
             raise httpx2.DecodingError(symptoms.fault)

@@ -14,6 +14,7 @@ from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from mcp import Method, types
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -98,8 +99,8 @@ def read_reply(result: types.CallToolResult, wall_seconds: float) -> Reply:
     data = result.structured_content
     if data is None and not result.is_error:
         # Before revision 2025-06-18, JSON in the text was the only way to return data.
-        with suppress(ValueError, RecursionError):
-            data = json.loads(text)
+        with suppress(ValueError):
+            data = from_json(text)
     status = Status.OK
     if result.is_error:
         status = Status.FAILED if meta.status in (None, Status.OK) else meta.status

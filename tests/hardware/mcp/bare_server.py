@@ -95,6 +95,8 @@ def misbehave(request_id):
 
 def answer(request):
     match request["method"]:
+        case "server/discover" if VICE == "newest-only":
+            return {"supportedVersions": ["2026-07-28"], "capabilities": {}}
         case "initialize":
             server = {"name": "bare", "version": "1"}
             return {"protocolVersion": "2024-11-05", "capabilities": {}, "serverInfo": server}
@@ -116,5 +118,10 @@ note({"pid": os.getpid()})
 say("Desk server 1.0, listening on stdin")
 for request in map(json.loads, sys.stdin):
     note(request)
-    if (found := answer(request)) is not None:
+    if VICE == "newest-only" and request["method"] == "initialize":
+        error = {"code": -32601, "message": "Method not found"}
+        say(json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error}))
+    elif (found := answer(request)) is not None:
+        if VICE == "newest-only":
+            found |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"}
         say(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": found}))

@@ -35,8 +35,8 @@ def methods(bare):
     return [entry.get("method") for entry in bare.heard()]
 
 
-@pytest.mark.parametrize("vice", ["", "text-only", "chatty"])
-def test_a_minimal_server_of_the_oldest_revision_needs_no_configuration(bare, vice, capfd):
+@pytest.mark.parametrize("vice", ["", "text-only", "chatty", "newest-only"])
+def test_a_minimal_server_of_any_revision_needs_no_configuration(bare, vice, capfd):
     with bare(vice) as rig:
         assert {name: tool.moves for name, tool in rig.tools().items()} == {
             "look": False,

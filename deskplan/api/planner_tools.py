@@ -1,0 +1,76 @@
+"""`plan` and `validate` as tools, for `serve --planner`.
+
+They take text and never a path, so a client can read nothing on the server's machine.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from deskplan.api.jobs import DeskJob, Job
+from deskplan.api.planning import plan, validate
+from deskplan.domain.document import parse_document
+from deskplan.domain.files import MAX_FILE_BYTES
+from deskplan.domain.layout import Layout
+from deskplan.domain.pddl.reader import parse_task
+from deskplan.domain.plan_file import parse_plan
+from deskplan.domain.task import Task
+from deskplan.errors import BadCall, DeskplanError
+from deskplan.hardware.rig import Call, Reply, Rig, Status, Tool
+from deskplan.hardware.tools import object_schema
+
+
+def _text(description: str) -> dict[str, Any]:
+    return {"type": "string", "maxLength": MAX_FILE_BYTES, "description": description}
+
+
+_TASK = {
+    "domain": _text("The text of a PDDL domain. Give it with `problem`."),
+    "problem": _text("The text of a PDDL problem."),
+    "layout": _text(
+        "In place of PDDL, a desk as YAML, such as: "
+        "{bins: {tray: {takes: [pen]}}, objects: {pen_1: {kind: pen}}}"
+    ),
+}
+_OPTIMAL = {"type": "boolean", "description": "Prove that no plan costs less. Slower."}
+TOOLS = {
+    "plan": Tool(
+        "plan",
+        "Find a validated plan for a classical PDDL task or a desk layout, or say why there is "
+        "none. Nothing moves. `status` is solved, unsolvable (proved) or unknown (at a limit).",
+        object_schema({}, _TASK | {"optimal": _OPTIMAL}),
+        moves=False,
+    ),
+    "validate": Tool(
+        "validate",
+        "Judge a plan for a classical PDDL task or a desk layout. Nothing moves. For an invalid "
+        "plan it names the first bad step, the condition that fails, and what made it false.",
+        object_schema({"plan": _text("One step a line, such as (pick pen_1).")}, _TASK),
+        moves=False,
+    ),
+}
+
+
+class PlannerTools(Rig):
+    def tools(self) -> Mapping[str, Tool]:
+        return TOOLS
+
+    def call(self, call: Call) -> Reply:
+        """A flaw in the text is a failed call: a model is shown that, and can mend it."""
+        given = call.arguments
+        if given.keys() & _TASK.keys() not in ({"layout"}, {"domain", "problem"}):
+            raise BadCall(f"{call.tool} needs either 'layout', or both 'domain' and 'problem'.")
+        try:
+            if call.tool == "plan":
+                optimal = given.get("optimal", False)
+                data = plan(_read(given), optimal=optimal, timeout=call.timeout).as_json()
+            else:
+                data = validate(_read(given), plan=parse_plan(given["plan"])).as_json()
+        except DeskplanError as error:
+            return Reply(Status.FAILED, {"error": str(error)}, str(error))
+        return Reply(Status.OK, data)
+
+
+def _read(given: Mapping[str, Any]) -> Task | Job:
+    if "layout" in given:
+        return DeskJob(parse_document(given["layout"], Layout, "layout"))
+    return parse_task(given["domain"], given["problem"])
