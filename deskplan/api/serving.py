@@ -2,8 +2,10 @@
 
 import json
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,9 +72,7 @@ def _offer_rig(
     connection = connect(job, choice, ledger.ask)
     rig = stack.enter_context(connection.rig)
     if service.pace:
-        if not isinstance(rig, SimulatedRig):
-            raise InputError("--pace applies only to the mock desk and the PDDL simulator.")
-        rig.pace = service.pace
+        _slow_down(connection, service.pace)
     if service.out:
         rig = _Recorded(rig, job, connection, service.out)
     skills = _skills_by_tool(job, rig)
@@ -91,6 +91,17 @@ def _offer_rig(
         keep_out=tuple(connection.enforced_zones),
         instructions=" ".join([INSTRUCTIONS, *_bins_in_words(job)]),
     )
+
+
+def _slow_down(connection: Connection, pace: float) -> None:
+    if isinstance(connection.rig, SimulatedRig):
+        connection.rig.pace = pace
+    elif body := getattr(connection.world, "body", None):
+        from deskplan.hardware.arm.body import TICK
+
+        body.after_tick.append(partial(time.sleep, TICK * pace))
+    else:
+        raise InputError("--pace applies only to the desk, physics and PDDL simulators.")
 
 
 def _skills_by_tool(job: Job, rig: Rig) -> dict[str, Skill]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from deskplan.hardware.gate import Check, Objection
 from deskplan.hardware.refusal import refusal
@@ -18,26 +19,26 @@ class Forbidden(Check):
     """By id, by PDDL type, or by the kind that looks report. When in doubt, it refuses."""
 
     def __init__(self, words: Iterable[str], brief: Brief) -> None:
-        self._words = {word.casefold() for word in words}
+        self._words = {_fold(word) for word in words}
         self._skills = brief.skills
         self._supertypes = brief.domain.types
         self._given = {**brief.task(Belief(brief.can_change)).objects, **brief.told().objects}
         # A word that names an object or a type is not a kind, and needs no look.
-        self._kinds = self._words - {name.casefold() for name in (*self._given, *self._supertypes)}
+        self._kinds = self._words - {_fold(name) for name in (*self._given, *self._supertypes)}
         self._lead: Counter[str] = Counter()  # looks that forbid the object, less those that do not
         self._seen_as: dict[str, str] = {}
 
     def saw(self, observation: Observation) -> None:
-        ids = {name.casefold() for name in observation.objects}
-        self._kinds -= ids - {kind.casefold() for kind in self._seen_as.values()}
+        ids = {_fold(name) for name in observation.objects}
+        self._kinds -= ids - {_fold(kind) for kind in self._seen_as.values()}
         for facts in observation.readings.values():
             for _, name, kind in (fact for fact in facts if fact[0] == "kind" and len(fact) == 3):
-                forbidden = kind.casefold() in self._words
+                forbidden = _fold(kind) in self._words
                 lead = self._lead[name] + (1 if forbidden else -1)
                 self._lead[name] = max(-MEMORY, min(MEMORY, lead))
                 if forbidden:
                     self._seen_as[name] = kind
-                    self._kinds.add(kind.casefold())
+                    self._kinds.add(_fold(kind))
 
     def objection(self, call: Call, fresh: bool) -> Objection | None:
         doubts = []
@@ -46,7 +47,7 @@ class Forbidden(Check):
                 continue
             declared = self._type_of(call.tool, argument)
             type_ = self._given.get(name) or self._given.get(name.lower()) or declared
-            if name.casefold() in self._words:
+            if _fold(name) in self._words:
                 return _object(name, f"{name} is forbidden.")
             if types := self._words & self._supertypes.get(type_ or "", set()):
                 return _object(name, f"{name} is of type {min(types)}, which is forbidden.")
@@ -71,3 +72,8 @@ class Forbidden(Check):
 
 def _object(name: str, text: str) -> Objection:
     return Objection(refusal("forbidden", text, name=name))
+
+
+def _fold(word: str) -> str:
+    """A rule must not miss its object over letter case, or a no-break space pasted with it."""
+    return normalize("NFKC", word).strip().casefold()

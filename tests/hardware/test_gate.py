@@ -106,6 +106,12 @@ def test_a_forbidden_object_is_refused_by_id_or_kind_though_the_caller_never_loo
     assert gate.call(pick("pen")).ok
 
 
+def test_a_rule_survives_letter_case_and_pasted_spaces():
+    gate, below = gated(desk(PLAIN), check=lambda brief: Forbidden(["Knife\xa0"], brief))
+    assert gate.call(pick("blade")).text == "blade is of kind knife, which is forbidden."
+    assert below.motions == []
+
+
 def test_looks_that_the_caller_took_spare_the_gate_its_own():
     gate, below = gated(desk(PLAIN + "safety: {forbidden: knife}"))
     calls = [Call("look"), Call("look"), pick("blade"), pick("pen"), place("tray")]

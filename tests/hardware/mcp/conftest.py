@@ -17,16 +17,17 @@ objects:
   pen:   {kind: pen}
   blade: {kind: knife}
 """
+NO_SLIPS = ["--grasp-p", "1"]
 
 
 class Served:
-    """A `deskplan serve` of the mock desk, and what it keeps on disk."""
+    """A `deskplan serve` of a small desk, and what it keeps on disk."""
 
     def __init__(self, folder, options, extra):
         self.folder = folder
         (folder / "layout.yaml").write_text(LAYOUT + extra)
         self.argv = [sys.executable, "-m", "deskplan", "serve", str(folder / "layout.yaml")]
-        self.argv += ["--grasp-p", "1", "--out", str(folder), *options]
+        self.argv += ["--out", str(folder), *options, *([] if "--rig" in options else NO_SLIPS)]
         self.command = shlex.join(self.argv)
         self.process = None
 

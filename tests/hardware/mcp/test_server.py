@@ -1,7 +1,10 @@
 import asyncio
 import json
+import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
 
 import httpx2
 import pytest
@@ -106,6 +109,27 @@ def test_a_lost_http_client_stops_the_motion(served, era):
         with pytest.raises(httpx2.ReadTimeout):  # it hangs up, and sends no cancel
             post("tools/call", {"name": "pick", "arguments": MUG, "_meta": meta}, timeout=1.5)
     assert server.calls(at_least=1) == [("pick", "timeout")]
+
+
+def test_a_lost_stdio_client_stops_the_simulated_arm_in_mid_air(served):
+    pytest.importorskip("mujoco")
+    server = served("--rig", "physics", "--pace", "10")
+    me = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": me}
+    with subprocess.Popen(server.argv, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as process:
+
+        def send(method, params):
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=process.stdin, flush=True)
+
+        send("initialize", hello)
+        process.stdout.readline()
+        send("tools/call", {"name": "pick", "arguments": MUG})
+        time.sleep(5)  # half a second into a pick of several
+        log = process.communicate(timeout=60)[1]
+    assert (process.returncode, server.calls()) == (0, [("pick", "timeout")])
+    assert "mug is on the desk" in log
+    assert "the arm is not home" in log
 
 
 def test_two_clients_take_turns(served):
