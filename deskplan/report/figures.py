@@ -1,0 +1,92 @@
+"""Finding what can be drawn in a table: proportions with intervals, and confusion counts."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from deskplan.grader.faults import TRUE_CAUSE
+from deskplan.grader.table import Table
+
+Row = Mapping[str, Any]
+
+
+class Estimate(NamedTuple):
+    group: str
+    label: str
+    value: float
+    low: float
+    high: float
+
+
+class Plot(NamedTuple):
+    title: str
+    estimates: list[Estimate]
+
+
+class Count(NamedTuple):
+    count: int
+    share: float  # of its row
+    right: bool
+
+
+class Confusion(NamedTuple):
+    title: str
+    diagnoses: list[str]
+    rows: dict[str, list[Count]]
+
+
+def plots(table: Table) -> list[Plot]:
+    """One for `interval`, and one for each `X_interval` that stands beside `X` or `X_rate`."""
+    found: dict[str, list[Estimate]] = {}
+    for row in table.rows:
+        *group, label = _labels(table, row) or [""]
+        for key in row:
+            if key.endswith("interval") and (measure := _measure(row, key)):
+                name, value = measure
+                found.setdefault(name, []).append(
+                    Estimate(" · ".join(group), label, value, *row[key])
+                )
+    order = {column: at for at, column in enumerate(table.columns)}
+    names = sorted(found, key=lambda name: order.get(name, len(order)))
+    return [Plot(name.replace("_", " ").capitalize(), found[name]) for name in names]
+
+
+def confusions(table: Table) -> list[Confusion]:
+    """Where some rows are totals over others, and so have no episodes of their own, only those."""
+    rows = [row for row in table.rows if row.get("confusion")]
+    totals = [row for row in rows if "episodes" not in row]
+    return [_confusion(" · ".join(_labels(table, r)), r["confusion"]) for r in totals or rows]
+
+
+def _labels(table: Table, row: Row) -> list[str]:
+    """A table's first columns name its rows."""
+
+    def is_label(column: str) -> bool:
+        return column == table.columns[0] or isinstance(row.get(column), str)
+
+    return [str(row[column]) for column in takewhile(is_label, table.columns) if column in row]
+
+
+def _measure(row: Row, key: str) -> tuple[str, float] | None:
+    if row[key] is None:
+        return None
+    if key == "interval":
+        return ("success", row["successes"] / row["episodes"]) if row.get("episodes") else None
+    stem = key.removesuffix("_interval")
+    names = (name for name in (f"{stem}_rate", stem) if row.get(name) is not None)
+    return next(((name, row[name]) for name in names if 0 <= row[name] <= 1), None)
+
+
+def _confusion(title: str, counts: Mapping[str, Mapping[str, int]]) -> Confusion:
+    """Faults are grouped by their true cause, so that the right answers form a staircase."""
+    right = {fault: str(TRUE_CAUSE.get(fault, fault)) for fault in counts}
+    faults = sorted(counts, key=lambda fault: (fault not in TRUE_CAUSE, right[fault], fault))
+    given = {diagnosis for row in counts.values() for diagnosis in row}
+    expected = (right[f] for f in faults if f in TRUE_CAUSE or f in given)
+    diagnoses = list(dict.fromkeys([*expected, *sorted(given)]))
+
+    def cell(fault: str, diagnosis: str) -> Count:
+        count = counts[fault].get(diagnosis, 0)
+        return Count(count, count / max(1, sum(counts[fault].values())), diagnosis == right[fault])
+
+    return Confusion(title, diagnoses, {f: [cell(f, d) for d in diagnoses] for f in faults})

@@ -1,0 +1,58 @@
+"""Belief and truth in one vocabulary, so that they can be drawn alike and compared."""
+
+from collections.abc import Mapping, Sequence
+from math import isfinite
+from typing import Any, NamedTuple, TypeAlias
+
+from deskplan.domain.facts import Fact, show
+from deskplan.perception.observation import Aspect
+
+
+class Thing(NamedTuple):
+    """What one side, belief or truth, holds about something."""
+
+    claims: Mapping[str, str]  # topic to phrase. A topic left out is one with no opinion
+    mark: Mapping[str, Any] = {}  # for the script that draws the map
+
+    @property
+    def text(self) -> str:
+        return ", ".join(filter(None, self.claims.values()))
+
+
+Things: TypeAlias = dict[str, Thing | None]
+"""By name. None: it is no longer there."""
+
+
+class Scenery:
+    """Any PDDL domain: each fact is a thing, and there is no map."""
+
+    script: str | None = None  # draws the map
+    heading = "Fact"
+    absent = "false"
+
+    def believed(self, values: Sequence[tuple[Aspect, Sequence[Fact]]]) -> Things:
+        """What a revision of the belief changes."""
+        return {show(aspect): Thing({"": "true"}) if facts else None for aspect, facts in values}
+
+    def replied(self, data: Mapping[str, Any]) -> Things:
+        """What a reply adds that the belief does not keep, such as positions."""
+        return {}
+
+    def truth(self, state: Any) -> Things:
+        """Everything in the simulator's state."""
+        return {show(fact): Thing({"": "true"}) for fact in state}
+
+
+def differ(belief: Thing | None, truth: Thing | None) -> bool:
+    if belief is None or truth is None:
+        return belief is not truth
+    return any(truth.claims.get(topic, said) != said for topic, said in belief.claims.items())
+
+
+def position(fields: Mapping[str, Any]) -> dict[str, float]:
+    """x and y if both are there. They may come from any server, so they may be anything."""
+    try:
+        x, y = float(fields["x"]), float(fields["y"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return {}
+    return {"x": round(x, 4), "y": round(y, 4)} if isfinite(x + y) else {}
