@@ -33,7 +33,9 @@ class Protocol(BaseModel, frozen=True):
     mock_episodes: int = 500
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        # Without defaults, so that an upgrade which adds a dial does not look like an edit.
+        text = self.model_dump_json(exclude_defaults=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class Judgement(BaseModel, frozen=True, strict=True):
