@@ -185,33 +185,50 @@ class Query:
         ]
 
     def _fixpoint(self, predicate: str) -> FactIndex:
-        """All facts of a recursive predicate. Each new fact is followed up where it is used."""
-        if predicate in self._fixpoints:
-            return self._fixpoints[predicate]
-        cycle = sorted(self.task.domain.recursive[predicate])
-        known = FactIndex()
-        self._fixpoints |= dict.fromkeys(cycle, known)
-        axioms = [axiom for name in cycle for axiom in self._axioms[name]]
-        uses = [(a, use) for a in axioms for use in _uses(a.condition) if use.predicate in cycle]
+        """All facts of a recursive predicate, and of the others on its cycles."""
+        if predicate not in self._fixpoints:
+            cycle = sorted(self.task.domain.recursive[predicate])
+            known = FactIndex()
+            self._fixpoints |= dict.fromkeys(cycle, known)
+            try:
+                self._saturate(known, [axiom for name in cycle for axiom in self._axioms[name]])
+            except BaseException:
+                self._fixpoints = {
+                    p: facts for p, facts in self._fixpoints.items() if p not in cycle
+                }
+                raise
+        return self._fixpoints[predicate]
+
+    def _saturate(self, known: FactIndex, axioms: list[Axiom]) -> None:
+        """Semi-naive evaluation: each new fact is followed up only where it is used."""
+        uses = [
+            (atom, axiom._replace(condition=path))
+            for axiom in axioms
+            for atom, path in _uses(axiom.condition)
+        ]
         agenda = [(axiom, UNBOUND) for axiom in axioms]
         while agenda:
             for fact in self._derive(*agenda.pop()):
-                if fact in known.facts:
-                    continue
-                known.add(fact)
-                for axiom, use in uses:
-                    if use.predicate == fact[0]:
-                        seed = self.unify(use.terms, fact[1 : 1 + len(use.terms)], UNBOUND)
-                        agenda += [] if seed is None else [(axiom, seed)]
-        return known
+                if fact not in known.facts:
+                    known.add(fact)
+                    for atom, axiom in uses:
+                        if atom.predicate == fact[0]:
+                            seed = self.unify(atom.terms, fact[1 : 1 + len(atom.terms)], UNBOUND)
+                            agenda += [] if seed is None else [(axiom, seed)]
 
 
-def _uses(formula: Formula) -> Iterator[Literal]:
-    """The atoms of a condition. One under `forall` loses its terms: it must not fix variables."""
-    if isinstance(formula, Literal):
-        yield formula
-    elif isinstance(formula, Forall):
-        yield from (Literal(literal.predicate) for literal in literals(formula))
-    else:
-        for part in (formula.body,) if isinstance(formula, Exists) else formula.parts:
-            yield from _uses(part)
+def _uses(formula: Formula) -> Iterator[tuple[Literal, Formula]]:
+    """Each atom, with the formula less the alternatives to that atom."""
+    match formula:
+        case Literal():
+            yield formula, formula
+        case Forall():  # the atom loses its terms, since one instance must not fix the variables
+            yield from ((Literal(atom.predicate), formula) for atom in literals(formula))
+        case Exists(variables, body):
+            yield from ((atom, Exists(variables, path)) for atom, path in _uses(body))
+        case Or(parts):
+            yield from (use for part in parts for use in _uses(part))
+        case And(parts):
+            for at, part in enumerate(parts):
+                for atom, path in _uses(part):
+                    yield atom, And((*parts[:at], path, *parts[at + 1 :]))

@@ -42,7 +42,7 @@ def achievers(domain: Domain) -> Mapping[Kind, list[Achiever]]:
 
 
 def possible_values(task: Task) -> dict[tuple[str, Variable], list[str]]:
-    """The objects that each operator's parameters could ever take: types, even where PDDL has none."""
+    """The objects that each operator's parameters could ever take, even where nothing is typed."""
     slots: defaultdict[Slot, set[str]] = defaultdict(set)
     for predicate, *names in task.init:
         for position, name in enumerate(names):

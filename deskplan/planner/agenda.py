@@ -45,7 +45,7 @@ def _is_telling(domain: Domain, atom: Literal) -> bool:
 
 
 def _subjects(domain: Domain, atoms: list[Literal]) -> dict[Kind, int]:
-    """Which argument each kind of goal is about: the most varied, then one that is taken in hand."""
+    """Which argument each kind of goal is about: the most varied, then one that is handled."""
     values: dict[Kind, list[tuple[Term, ...]]] = {}
     for atom in atoms:
         values.setdefault(kind(atom), []).append(atom.terms)
@@ -61,7 +61,7 @@ def _subjects(domain: Domain, atoms: list[Literal]) -> dict[Kind, int]:
 
 @lru_cache(maxsize=1024)
 def _used_up(domain: Domain, goal_kind: Kind, position: int) -> frozenset[Slot]:
-    """What the last step toward a goal needs and deletes about that argument, such as its being held."""
+    """What the last step to a goal needs and deletes of that argument, such as its being held."""
     table = achievers(domain)
     slots = set()
     for operator, effect, _, _ in table.get(goal_kind, ()):

@@ -23,7 +23,7 @@ class Deadline:
 
     def remaining(self) -> float:
         """Seconds. Raises LimitHit when there are none."""
-        if (left := self._end - monotonic()) <= 0:
+        if not (left := self._end - monotonic()) > 0:
             raise self.missed()
         return left
 

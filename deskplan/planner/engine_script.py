@@ -1,4 +1,4 @@
-"""Run as a program: solves the PDDL in the working folder with one of unified-planning's engines."""
+"""A program that solves the PDDL in its working folder with an engine of unified-planning."""
 
 import sys
 from pathlib import Path

@@ -26,7 +26,8 @@ from deskplan.planner.budget import Deadline, LimitHit
 MAX_MEMORY = 8 * 2**30
 
 _LAMA_FIRST = (
-    "let(hlm, eval_modify_costs(landmark_sum(lm_factory=lm_reasonable_orders_hps(lm_rhw()), pref=false), cost_type=one),"
+    "let(hlm, eval_modify_costs("
+    "landmark_sum(lm_factory=lm_reasonable_orders_hps(lm_rhw()), pref=false), cost_type=one),"
     "let(hff, eval_modify_costs(ff(), cost_type=one),"
     "lazy_greedy([hff, hlm], preferred=[hff, hlm], cost_type=one, reopen_closed=false)))"
 )
@@ -34,7 +35,7 @@ _MAX_DISJUNCTS = 100
 
 # Fast Downward's exit codes, which the engine script uses too.
 UNSOLVABLE, INCOMPLETE, BAD_REQUEST = 11, 12, 31
-_OUT_OF_MEMORY = (20, 22)
+_OUT_OF_MEMORY, _UNSUPPORTED = (20, 22), 34
 
 
 def fast_downward(task: Task, deadline: Deadline, optimal: bool) -> Answer:
@@ -50,7 +51,7 @@ def fast_downward(task: Task, deadline: Deadline, optimal: bool) -> Answer:
             for search in searches:
                 command = [_downward(), "--search", search, "--internal-plan-file", "plan"]
                 status, log = _run(command, folder, deadline, "output.sas")
-                if status != 34:  # LM-cut takes neither axioms nor conditional effects
+                if status != _UNSUPPORTED:  # LM-cut takes neither axioms nor conditional effects
                     break
         return _answer("Fast Downward", Route.FAST_DOWNWARD, status, log, folder)
 
@@ -114,11 +115,10 @@ def _run(
         except subprocess.TimeoutExpired:
             raise deadline.missed() from None
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)
+            if sys.platform == "win32":
+                process.kill()
+            elif process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
     return process.returncode, log
 
 

@@ -21,6 +21,7 @@ _STAGE = 3  # steps of a sketch
 _MAX_SCENERY = 60  # objects with no errand that a subtask may take in
 _ROUNDS = 3  # of going back to goals that later errands undid
 _EASY = 12_000  # work; any number of subtasks may take this much
+_EARNED = 1_000  # work that each step of progress adds to the pool for the others
 
 
 @dataclass
@@ -37,10 +38,9 @@ def goal_by_goal(
     """Plan from `state`, which is used up. To `persist` is to go on past a goal that fails."""
     first = _Run(state, goals, (), work, persist)
     progress = first.run()
-    # A goal that had to be reached again and again, such as a robot's being home, is left for last.
-    if not progress.failed and (
-        late := {goal for goal, times in first.reached.items() if times > 1}
-    ):
+    # A goal that had to be reached again and again, such as a door's being shut, is left for last.
+    late = {goal for goal, times in first.reached.items() if times > 1}
+    if late and not progress.failed:
         first.undo(0)
         second = _Run(state, goals, late, work, persist).run()
         if not second.failed and len(second.steps) <= len(progress.steps):
@@ -59,8 +59,9 @@ class _Run:
     ) -> None:
         self._state, self._goals, self._persist = state, goals, persist
         self._agenda = Agenda(state.task.domain, goals, late)
-        self._sketcher = Sketcher(state)
-        self._budget = Budget(work, state.budget.deadline)
+        self._sketcher = Sketcher(state, work / 2)
+        self._subtask_work = work
+        self._pool = Budget(work, state.budget.deadline)  # for subtasks that are not easy
         self._charged: set[subtask.Subtask] = set()  # counted once, cached or not
         self._done: list[tuple[Step, Change]] = []
         self._failed: set[Formula] = set()
@@ -97,8 +98,8 @@ class _Run:
             begun.add(owner)
             try:
                 ways = self._sketch(wanted)
-                others = self._agenda.entangled(wanted, _steps(ways or ()))
-                others = [name for name in others if name != owner and self._pending(errands[name])]
+                near = self._agenda.entangled(wanted, _steps(ways or ()))
+                others = [name for name in near if name != owner and self._pending(errands[name])]
                 if earlier := [(name, errands[name]) for name in others if name not in begun]:
                     stack += [(owner, goals), *reversed(earlier)]
                     continue
@@ -112,7 +113,7 @@ class _Run:
                 stack += ((owner, [goal]) for goal in reversed(wanted))
                 continue
             self._failed.update(wanted)
-            if not self._persist or self._budget.spent > self._budget.work:
+            if not self._persist or self._pool.spent > self._pool.work:
                 return False
         return True
 
@@ -149,10 +150,10 @@ class _Run:
         for objects in self._widening(wanted, ways):
             kept = self._kept(objects)
             small, names = subtask.cut(self._state, objects, wanted, kept)
-            answer, work = subtask.solve(small, self._budget.work / 2)
+            answer, work = subtask.solve(small, self._subtask_work)
             if work > _EASY and small not in self._charged:
                 self._charged.add(small)
-                self._budget.spend(work)
+                self._pool.spend(work)
             if answer.status is Status.UNKNOWN:
                 raise TooHard
             if answer.solved and self._take(
@@ -171,7 +172,7 @@ class _Run:
 
     def _foresee(self, ways: list[Way], goals: list[Formula]) -> dict[str, None]:
         """Force the sketch's steps through, and note what it would take to mend what they undo."""
-        state, sketcher = self._state, Sketcher(self._state)
+        state, sketcher = self._state, Sketcher(self._state, pool=0)
         objects: dict[str, None] = {}
 
         def mend(broken: list[Formula]) -> None:
@@ -216,6 +217,7 @@ class _Run:
         else:
             if all(map(state.holds, wanted)):
                 self.reached.update(tidied)
+                self._pool.work += _EARNED * len(plan)
                 return True
         self.undo(start)
         return False

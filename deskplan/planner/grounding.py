@@ -138,7 +138,7 @@ def _instances(task: Task, owner: Any) -> int:
 
 
 def _levels(axioms: list[Any]) -> dict[str, int]:
-    """A derived predicate's level is above that of any that it rests on and is not in a cycle with."""
+    """Each derived predicate is above those that it rests on, and level with those in its cycle."""
     uses = [
         (a.name, p)
         for a in axioms

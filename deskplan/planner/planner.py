@@ -1,9 +1,10 @@
 """Task in; a validated plan, or the reason that there is none, out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 from deskplan.domain.facts import Plan, Step
 from deskplan.domain.formula import And, Formula
@@ -18,17 +19,18 @@ from deskplan.planner.goal_by_goal import Progress, goal_by_goal
 from deskplan.planner.repair import prerequisites, salvage
 from deskplan.planner.sketch import Sketcher
 from deskplan.planner.subtask import canonical
-from deskplan.planner.whole import SHORT_WORK, has_downward, try_briefly, whole_task
+from deskplan.planner.whole import try_briefly, whole_task, work_allowed
 from deskplan.planner.workspace import Workspace
 
 __all__ = ["Answer", "Planner", "Route", "Status"]
 
 DEFAULT_TIMEOUT = 120.0
 
-_SMALL = (
-    60  # objects; with more, a goal that looks hopeless is not worth searching the whole task for
-)
-_SECOND_OPINION = 2.0  # seconds for that search
+_SMALL = 30  # objects
+_SECOND_OPINION = 10.0  # seconds
+
+Dropped: TypeAlias = Mapping[Formula, str]
+"""Conjuncts of the goal that a plan does not reach, each with the reason."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ class Planner:
         except LimitHit as limit:
             return Answer(Status.UNKNOWN, reason=str(limit))
 
-    def plan_most(self, task: Task, rest: Plan = ()) -> tuple[Answer, Mapping[Formula, str]]:
-        """As `replan`, for as much of the goal as can be had. Says why each other conjunct cannot."""
+    def plan_most(self, task: Task, rest: Plan = ()) -> tuple[Answer, Dropped]:
+        """As `replan`, for as many conjuncts of the goal as can be had."""
         try:
             return _Call(self, task).solve_most(tuple(rest))
         except LimitHit as limit:
@@ -67,45 +69,43 @@ class _Call:
     def solve(self, rest: Plan) -> Answer:
         if rest:
             progress, route = self._continue(rest, persist=False)
-            if not progress.failed and (answer := self._checked(progress.steps, route)):
+            if not progress.failed and (answer := self._checked(self._task, progress.steps, route)):
                 return answer
             if self._divides and (answer := self._bridge(rest)):
                 return answer
-        suspects: Sequence[Formula] = self._goals
+        progress = Progress(failed=self._goals)
         if self._divides:
-            progress = self._divide(self._start(), self._goals, persist=False)
+            progress = goal_by_goal(self._start(), self._goals, work_allowed(), persist=False)
             if not progress.failed:
                 return self._polished(progress)
-            suspects = progress.failed
-        for reason in self._hopeless(suspects, first_only=True).values():
-            return Answer(Status.UNSOLVABLE, reason=reason)
-        return self._whole(self._task, self._deadline)
+        if not progress.gave_up and (proof := self._proof(progress.failed)):
+            return proof
+        answer = self._whole(self._task, self._deadline, progress.gave_up)
+        return answer if answer.solved else self._proof(self._goals) or answer
 
-    def solve_most(self, rest: Plan) -> tuple[Answer, dict[Formula, str]]:
+    def solve_most(self, rest: Plan) -> tuple[Answer, Dropped]:
         if not self._divides:
-            dropped = self._hopeless(self._goals)
+            dropped = dict(self._hopeless(self._goals))
             answer = _Call(self._settings, self._without(dropped), self._deadline).solve(rest)
-            if answer.status is not Status.UNSOLVABLE:
+            if answer.solved:
                 return answer, dropped
         elif rest:
             progress, route = self._continue(rest, persist=True)
-            dropped = self._hopeless(progress.failed)
+            dropped = dict(self._hopeless(progress.failed))
             if len(dropped) == len(progress.failed):
-                if answer := self._checked(progress.steps, route, dropped):
-                    return answer, dropped
-            elif not dropped and (answer := self._bridge(rest)):
-                return answer, {}
-        progress = self._divide(self._start(), self._goals, persist=True)
+                if mended := self._checked(self._without(dropped), progress.steps, route):
+                    return mended, dropped
+            elif not dropped and (bridged := self._bridge(rest)):
+                return bridged, {}
+        progress = goal_by_goal(self._start(), self._goals, work_allowed(), persist=True)
         if not progress.failed:
             return self._polished(progress), {}
-        dropped = self._hopeless(progress.failed)
+        dropped = dict(self._hopeless(progress.failed))
         if doubtful := [goal for goal in progress.failed if goal not in dropped]:
-            with suppress(LimitHit):
-                if (answer := self._second_opinion(dropped, doubtful)) and answer.solved:
-                    return answer, dropped
-            dropped |= {
-                goal: f"No plan was found that reaches {goal} with the rest." for goal in doubtful
-            }
+            whole = self._second_opinion(self._without(dropped), doubtful, progress.gave_up)
+            if whole and whole.solved:
+                return whole, dropped
+            dropped |= {goal: f"No plan was found for {goal} with the rest." for goal in doubtful}
         answer = Answer(Status.SOLVED, tuple(progress.steps), route=Route.GOAL_BY_GOAL)
         return validated(self._without(dropped), answer), dropped
 
@@ -116,13 +116,10 @@ class _Call:
     def _start(self) -> Workspace:
         return Workspace(self._task, self._deadline)
 
-    def _without(self, dropped: Mapping[Formula, str]) -> Task:
+    def _without(self, dropped: Dropped) -> Task:
         if not dropped:
             return self._task
         return replace(self._task, goal=And(tuple(g for g in self._goals if g not in dropped)))
-
-    def _divide(self, state: Workspace, goals: Sequence[Formula], persist: bool) -> Progress:
-        return goal_by_goal(state, goals, SHORT_WORK * (1 if has_downward() else 20), persist)
 
     def _continue(self, rest: Plan, persist: bool) -> tuple[Progress, Route]:
         """Keep what still works of the old plan, and plan for the goals that it then misses."""
@@ -131,7 +128,7 @@ class _Call:
         if enough:
             progress = Progress()
         elif self._divides:
-            progress = self._divide(state, self._goals, persist)
+            progress = goal_by_goal(state, self._goals, work_allowed(), persist)
         else:
             progress = Progress(failed=self._goals)
         progress.steps[:0] = kept
@@ -144,13 +141,14 @@ class _Call:
         if any(misfit(self._task, step) for step in rest):
             return None
         needed = prerequisites(self._start(), rest, self._goals)
-        progress = self._divide(self._start(), needed, persist=False)
-        return None if progress.failed else self._checked([*progress.steps, *rest], Route.REPAIRED)
+        progress = goal_by_goal(self._start(), needed, work_allowed(), persist=False)
+        if progress.failed:
+            return None
+        return self._checked(self._task, [*progress.steps, *rest], Route.REPAIRED)
 
-    def _checked(
-        self, steps: Iterable[Step], route: Route, dropped: Mapping[Formula, str] = {}
-    ) -> Answer | None:
-        verdict = validate(self._without(dropped), steps)
+    @staticmethod
+    def _checked(task: Task, steps: Iterable[Step], route: Route) -> Answer | None:
+        verdict = validate(task, steps)
         return Answer(Status.SOLVED, verdict.plan, route=route) if verdict.valid else None
 
     def _polished(self, progress: Progress) -> Answer:
@@ -161,40 +159,42 @@ class _Call:
                 answer = other
         return validated(self._task, answer)
 
-    def _hopeless(self, goals: Sequence[Formula], first_only: bool = False) -> dict[Formula, str]:
-        """Those of the goals that working back from them proves to be out of reach, with the reason."""
-        proved: dict[Formula, str] = {}
+    def _hopeless(self, goals: Sequence[Formula]) -> Iterator[tuple[Formula, str]]:
+        """The goals that working back from them proves to be out of reach, each with the reason."""
         if not goals:
-            return proved
+            return
         state = self._start()
-        sketcher = Sketcher(state)
-        with suppress(TooHard):
-            for goal in goals:
+        sketcher = Sketcher(state, work_allowed() / 2)
+        for goal in goals:
+            with suppress(TooHard):
                 if not state.holds(goal) and sketcher.sketch(goal) is None:
-                    proved[goal] = f"{goal} cannot be reached: {sketcher.hopeless[goal]}."
-                    if first_only:
-                        break
-        return proved
+                    yield goal, f"{goal} cannot be reached: {sketcher.hopeless[goal]}."
 
-    def _second_opinion(
-        self, dropped: Mapping[Formula, str], doubtful: list[Formula]
-    ) -> Answer | None:
-        """Search the whole task, in case it was only the order of errands that failed.
+    def _proof(self, goals: Sequence[Formula]) -> Answer | None:
+        proofs = (Answer(Status.UNSOLVABLE, reason=reason) for _, reason in self._hopeless(goals))
+        return next(proofs, None)
 
-        Goals that fail even when they alone are tried, from the start, get little or none of that.
+    def _second_opinion(self, task: Task, doubtful: list[Formula], gave_up: bool) -> Answer | None:
+        """Search the whole task, in case it was only the division into errands that failed.
+
+        If every subtask was searched to its end, there is probably no plan, and proving that could
+        take for ever. So the search is short; shorter still if the goals fail even on their own.
         """
+        if gave_up:
+            return self._whole(task, self._deadline, looks_hard=True)
         state = self._start()
-        alone = self._divide(state, [*filter(state.holds, self._goals), *doubtful], persist=True)
-        deadline = self._deadline
-        if not (alone.steps or alone.gave_up):
-            if len(self._task.objects) > _SMALL:
-                return None
-            deadline = Deadline(min(_SECOND_OPINION, deadline.remaining()))
-        return self._whole(self._without(dropped), deadline)
+        goals = [*filter(state.holds, self._goals), *doubtful]
+        alone = goal_by_goal(state, goals, work_allowed(), persist=True)
+        if not alone.steps and len(task.objects) > _SMALL:
+            return None
+        seconds = _SECOND_OPINION if alone.steps else _SECOND_OPINION / 10
+        with suppress(LimitHit):
+            return self._whole(task, Deadline(min(seconds, self._deadline.remaining())), False)
+        return None
 
-    def _whole(self, task: Task, deadline: Deadline) -> Answer:
-        settings = self._settings
-        return validated(task, whole_task(task, deadline, settings.optimal, settings.engine))
+    def _whole(self, task: Task, deadline: Deadline, looks_hard: bool) -> Answer:
+        optimal, engine = self._settings.optimal, self._settings.engine
+        return validated(task, whole_task(task, deadline, optimal, engine, looks_hard))
 
 
 def validated(task: Task, answer: Answer) -> Answer:

@@ -63,7 +63,7 @@ def _answer(found: list[Action] | None, why_not: Callable[[], str]) -> Answer:
 
 
 class _Space:
-    """A state holds its true facts, its derived facts, and those negations that a condition asks for."""
+    """A state holds its basic and derived facts, and the negations that conditions ask for."""
 
     def __init__(self, grounded: Grounded, goal: Facts, budget: Budget) -> None:
         self._grounded, self._goal, self._budget = grounded, goal, budget
@@ -117,7 +117,7 @@ class _Space:
         return _NO_PLAN
 
     def heuristic(self, kind: type) -> Callable[[Any], float]:
-        """Each effect and axiom is an operator. The negation of a derived fact is taken for granted."""
+        """Each effect and axiom is an operator. A derived fact's negation is taken for granted."""
         granted = {~rule.result for rule in self._axioms}
         facts = frozenset(range(len(self._grounded.names))) | self._negations
         relaxed: list[tuple[Facts, list[int]]] = [(r.condition, [r.result]) for r in self._axioms]

@@ -28,7 +28,9 @@ from deskplan.planner.budget import TooHard
 from deskplan.planner.workspace import Workspace
 
 _FEW = 8  # with more ways than this to bind an operator, a first look tries only the likely ones
-_WORK, _WORK_PER_OBJECT, _WORK_PER_WAY = 20_000, 1_000, 15
+_EASY = 4_000  # work; any number of sketches may take this much, and the rest share a pool
+_POOL_PER_OBJECT = 400  # a sketch may have to go down a pile of them all
+_WORK_PER_WAY, _WORK_PER_NEED = 12, 5
 
 
 class Way(NamedTuple):
@@ -40,17 +42,19 @@ class Way(NamedTuple):
 
 
 class Sketcher:
-    def __init__(self, state: Workspace) -> None:
+    def __init__(self, state: Workspace, pool: float) -> None:
         self._state = state
+        self._pool = pool + _POOL_PER_OBJECT * len(state.task.objects)
         self._achievers = achievers(state.task.domain)
         self.hopeless: dict[Formula, str] = {}  # proved out of reach from here on, with the cause
         self._thorough = self._left_out = False
         self._bans: dict[Formula, Step] = {}
 
     def sketch(self, goal: Formula) -> list[Way] | None:
-        """The steps of a relaxed plan for a goal that is false, in order. None if it is hopeless."""
+        """A relaxed plan for a goal that is false now. None if it is hopeless. May be TooHard."""
         budget = self._state.budget
-        budget.work = budget.spent + _WORK + _WORK_PER_OBJECT * len(self._state.task.objects)
+        free_until = budget.spent + _EASY
+        budget.work = free_until + max(self._pool, 0)
         try:
             for self._thorough in (False, True):
                 self._left_out = False
@@ -62,6 +66,7 @@ class Sketcher:
                     return None
         finally:
             budget.work = inf
+            self._pool -= max(budget.spent - free_until, 0)
         raise TooHard
 
     def _explore(self, goal: Formula) -> tuple[dict[Formula, Way], dict[Formula, list[Way]]]:
@@ -114,10 +119,10 @@ class Sketcher:
                 if step in state.task.banned:
                     self._bans[need] = step
                     continue
-                state.budget.spend(_WORK_PER_WAY)
                 needs = state.blockers(step)
                 if effect.condition != TRUE:
                     needs += state.unmet(effect.condition, binding)
+                state.budget.spend(_WORK_PER_WAY + _WORK_PER_NEED * len(needs))
                 yield Way(need, step, needs)
 
     def _bindings(
@@ -198,7 +203,9 @@ class Sketcher:
         if isinstance(need, Literal):
             for operator, effect, _, conditions in self._achievers.get(kind(need), ()):
                 start = self._state.unify(effect.literal.terms, need.terms, UNBOUND)
-                for part in conditions.rigid if start is not None else ():
+                if start is None:
+                    continue
+                for part in conditions.rigid:
                     if not any(self._state.matches(sorted(part.free), part, start)):
                         missing = Literal.of(part.bind(start), part.positive)
                         return f"{operator.name} needs {missing}, which no step can make true"

@@ -1,4 +1,4 @@
-"""A task cut down to a few objects. These are numbered, so that alike subtasks are searched once."""
+"""A task cut down to a few objects. They are numbered, so alike subtasks are searched once."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -35,7 +35,7 @@ def cut(
     subtask = Subtask(
         task.domain,
         tuple([(alias[name], task.objects[name]) for name in names]),
-        frozenset([(f[0], *map(alias.__getitem__, f[1:])) for f in state.facts_among(alias)]),
+        frozenset([(f[0], *map(alias.__getitem__, f[1:])) for f in state.facts_among(set(names))]),
         tuple([substitute(goal, alias) for goal in wanted]),
         tuple([substitute(goal, alias) for goal in kept]),
         _bans(task.banned, alias),
@@ -65,7 +65,7 @@ def restore(plan: Plan, subtask: Subtask, names: list[str]) -> Plan:
 @lru_cache(maxsize=64)
 def canonical(domain: Domain) -> Domain:
     """One object for all equal domains, so that they share what has been worked out about them."""
-    parts = domain.types, domain.constants, domain.predicates, domain.operators
+    parts: list[Any] = [domain.types, domain.constants, domain.predicates, domain.operators]
     return _domain(domain.name, domain.axioms, *(tuple(part.items()) for part in parts))
 
 

@@ -12,7 +12,7 @@ from deskplan.planner.answer import Answer
 from deskplan.planner.budget import Budget, Deadline, LimitHit, TooHard
 from deskplan.planner.workspace import Workspace
 
-SHORT_WORK = 80_000  # what may be tried here before Fast Downward, which takes as long to start
+SHORT_WORK = 40_000  # one try before Fast Downward, which takes a few times that to start
 MAX_GROUND_ACTIONS = 5_000_000
 
 _COUNTED = 10_000  # bindings of one group of parameters
@@ -23,7 +23,14 @@ def has_downward() -> bool:
     return extras.installed("downward")
 
 
-def whole_task(task: Task, deadline: Deadline, optimal: bool, engine: str | None) -> Answer:
+def work_allowed() -> float:
+    """For planning goal by goal. With nothing to fall back on, it is worth trying harder."""
+    return SHORT_WORK * (1 if has_downward() else 20)
+
+
+def whole_task(
+    task: Task, deadline: Deadline, optimal: bool, engine: str | None, looks_hard: bool
+) -> Answer:
     """Raises LimitHit if there is neither a plan nor a proof."""
     from deskplan.planner import external
     from deskplan.planner.search import search
@@ -32,9 +39,8 @@ def whole_task(task: Task, deadline: Deadline, optimal: bool, engine: str | None
     if engine:
         return external.engine(engine, task, deadline, optimal)
     if has_downward():
-        return try_briefly(task, deadline, optimal) or external.fast_downward(
-            task, deadline, optimal
-        )
+        answer = None if looks_hard else try_briefly(task, deadline, optimal)
+        return answer or external.fast_downward(task, deadline, optimal)
     try:
         return search(task, Budget(inf, deadline), optimal)
     except (TooHard, LimitHit) as error:
@@ -49,7 +55,7 @@ def try_briefly(task: Task, deadline: Deadline, optimal: bool = False) -> Answer
     from deskplan.planner.search import search
 
     with suppress(TooHard):
-        return search(task, Budget(SHORT_WORK, deadline), optimal)
+        return search(task, Budget(2 * SHORT_WORK, deadline), optimal)
     return None
 
 
@@ -61,11 +67,11 @@ def _check_size(task: Task, deadline: Deadline) -> None:
         if prod(len(task.members[p.type]) for p in operator.parameters) <= MAX_GROUND_ACTIONS:
             continue
         with suppress(TooHard):
-            counts = (
+            counts = [
                 sum(1 for _ in islice(state.matches(variables, And(atoms)), _COUNTED))
                 for variables, atoms in _independent_groups(operator)
-            )
-            if all(counts := list(counts)) and prod(counts) > MAX_GROUND_ACTIONS:
+            ]
+            if prod(counts) > MAX_GROUND_ACTIONS:
                 raise LimitHit(
                     f"The action {operator.name} has more ground instances than the limit of "
                     f"{MAX_GROUND_ACTIONS:,}. Give it fewer parameters, or narrower types."

@@ -118,7 +118,8 @@ def _requirements(task: Task) -> list[str]:
     operators = task.domain.operators.values()
     effects = [effect for operator in operators for effect in operator.effects]
     conditions = [task.goal, *(operator.precondition for operator in operators)]
-    conditions += (each.condition for each in (*effects, *task.domain.axioms))
+    conditions += (effect.condition for effect in effects)
+    conditions += (axiom.condition for axiom in task.domain.axioms)
     needed = {requirement for formula in conditions for requirement in _features(formula)}
     if any(effect.variables or effect.condition != TRUE for effect in effects):
         needed.add(":conditional-effects")

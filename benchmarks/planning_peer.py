@@ -1,0 +1,32 @@
+"""The usual stack: unified-planning reads, and one of its engines plans.
+
+As a program, `planning_peer.py DOMAIN PROBLEM` prints Fast Downward's plan.
+"""
+
+import sys
+
+from unified_planning.io import PDDLReader
+from unified_planning.shortcuts import OneshotPlanner, PlanValidator, get_environment
+
+get_environment().credits_stream = None
+get_environment().error_used_name = False
+
+
+def read(domain, problem):
+    return PDDLReader().parse_problem(str(domain), str(problem))
+
+
+def solve(problem, engine):
+    with OneshotPlanner(name=engine) as planner:
+        return planner.solve(problem).plan.actions
+
+
+def read_and_validate(domain, problem, plan_text):
+    reader = PDDLReader()
+    task = reader.parse_problem(str(domain), str(problem))
+    with PlanValidator(name="sequential_plan_validator") as validator:
+        return validator.validate(task, reader.parse_plan_string(task, plan_text))
+
+
+if __name__ == "__main__":
+    print(*solve(read(*sys.argv[1:]), "fast-downward"), sep="\n")
