@@ -26,9 +26,11 @@ class Zone(Section):
 
 
 class Safety(Section):
-    forbidden: Names = Field((), description="Objects, by id or kind, that no skill may touch.")
-    keep_out: dict[Name, Zone] = Field({}, description="Zones that no path may enter.")
-    confirm: Names = Field((), description="Tools that run only after a person says yes.")
+    forbidden: Names = Field(
+        default=(), description="Objects, by id or kind, that no skill may touch."
+    )
+    keep_out: dict[Name, Zone] = Field(default={}, description="Zones that no path may enter.")
+    confirm: Names = Field(default=(), description="Tools that run only after a person says yes.")
 
     def __or__(self, other: "Safety") -> "Safety":
         """The rules of both. Where they give two zones one name, both zones stand."""

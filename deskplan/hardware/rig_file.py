@@ -52,9 +52,7 @@ class RigFile(Section):
     mcp: str | None = Field(None, description="A URL, or a command to run in this file's folder.")
     tools: dict[Name, ToolMap] = Field({}, description="By our names: look, pick, place, …")
     arm: ArmSettings | None = Field(None, description="A real SO-101, in place of `mcp`.")
-    safety: Safety = Field(
-        default_factory=Safety.model_construct, description="Added to the layout's."
-    )
+    safety: Safety = Field(default_factory=Safety, description="Added to the layout's.")
 
     @model_validator(mode="after")
     def _describes_one_robot(self) -> Self:
