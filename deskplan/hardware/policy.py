@@ -41,6 +41,7 @@ class PolicySkill:
     goal: Check | None = None  # ends it too; if given, this alone decides whether it worked
     max_actions: int = 300
     rate: float = 30.0  # actions a second
+    park: bool = True  # afterwards, so that the arm hides nothing from the next look
 
     def run(self, observe: Callable[[int], Observation], act: Callable[[Action], None]) -> Reply:
         """Act until the contract says stop. `act` enforces the limits and the timeout."""

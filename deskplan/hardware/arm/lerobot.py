@@ -29,6 +29,7 @@ def load_skill(settings: Checkpoint, calibration: Calibration, views: Sequence[s
         until=EVENTS[settings.until],
         max_actions=settings.actions,
         rate=settings.rate,
+        park=settings.park,
     )
 
 

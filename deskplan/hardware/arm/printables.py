@@ -5,11 +5,13 @@ Each is an SVG page in millimetres, small enough for both A4 and US Letter.
 
 from collections.abc import Mapping
 from html import escape
+from math import ceil
 
 import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from deskplan.hardware.arm.settings import LANDMARK_NUMBER, LANDMARK_SCALE
 from deskplan.hardware.arm.vision import MARKERS
 
 PAGE = (210, 279)
@@ -21,32 +23,28 @@ BOARD = cv2.aruco.CharucoBoard(
 # Where the fingertip is put on the board: metres right of and down from its top left corner.
 TOUCH_POINTS = {"A": (0.03, 0.03), "B": (0.15, 0.03), "C": (0.15, 0.12), "D": (0.03, 0.12)}
 FACES = 6
+STICKER = 1.25  # its width, in markers
 
 
 def marker_sheets(labels: Mapping[int, str], size: float) -> list[str]:
-    """Six stickers for each object, one for each face, with a white edge to cut round."""
+    """Six stickers for each object, one for each face; and one landmark."""
     side = size * 1000
-    sticker = side * 1.25
-    across = int((PAGE[0] - 2 * MARGIN) // (sticker + 2))
-    height = -(-FACES // across) * (sticker + 2) + 6
-    rows = list(labels.items())
+    pitch = side * STICKER + 2
+    across = int((PAGE[0] - 2 * MARGIN) // pitch)
+    height = ceil(FACES / across) * pitch + 6
     a_page = int((PAGE[1] - 3 * MARGIN) // height)
+    rows = [(number, label, side, FACES) for number, label in labels.items()]
+    rows.append((LANDMARK_NUMBER, "the landmark, for the desk", side * LANDMARK_SCALE, 1))
     pages = []
     for first in range(0, len(rows), a_page):
         parts = []
-        for row, (number, label) in enumerate(rows[first : first + a_page]):
+        for row, (number, label, width, copies) in enumerate(rows[first : first + a_page]):
             top = MARGIN + row * height
             parts.append(_text(MARGIN, top + 3, f"{number}: {label}"))
-            for face in range(FACES):
-                down, right = divmod(face, across)
-                x, y = MARGIN + right * (sticker + 2), top + 5 + down * (sticker + 2)
-                edge = (sticker - side) / 2
+            for down, right in (divmod(copy, across) for copy in range(copies)):
                 parts.append(
-                    f'<rect x="{x:g}" y="{y:g}" width="{sticker:g}" height="{sticker:g}" '
-                    'fill="none" stroke="#ccc" stroke-width="0.1"/>'
+                    _sticker(number, MARGIN + right * pitch, top + 5 + down * pitch, width)
                 )
-                cells = MARKERS.generateImageMarker(number, MARKERS.markerSize + 2)
-                parts.append(_black_cells(cells, x + edge, y + edge, side))
         pages.append(_page(parts))
     return pages
 
@@ -65,6 +63,16 @@ def board_sheet() -> str:
         )
     note = "Each letter marks the first corner in from its arrow. A and B go nearest the arm."
     return _page([*parts, _text(MARGIN, MARGIN + rows * SQUARE * 1000 + 10, note)])
+
+
+def _sticker(number: int, x: float, y: float, side: float) -> str:
+    """A marker with a white edge, and a line to cut along."""
+    cells = MARKERS.generateImageMarker(number, MARKERS.markerSize + 2)
+    whole, edge = side * STICKER, side * (STICKER - 1) / 2
+    return (
+        f'<rect x="{x:g}" y="{y:g}" width="{whole:g}" height="{whole:g}" fill="none" '
+        f'stroke="#ccc" stroke-width="0.1"/>{_black_cells(cells, x + edge, y + edge, side)}'
+    )
 
 
 def _black_cells(image: MatLike, x: float, y: float, width: float) -> str:

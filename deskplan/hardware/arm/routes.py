@@ -3,11 +3,12 @@
 Each function gives its alternatives best first, and none if the place is out of reach.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
+from deskplan.errors import InputError
 from deskplan.hardware.arm.body import JAW, PAN, Array, Joints
 from deskplan.hardware.arm.kinematics import Kinematics, with_jaw
 from deskplan.hardware.arm.motion import Move, Route
@@ -84,6 +85,17 @@ def to_drop(
         ]
         # Folded first: should the object slip, it falls on the desk and not into another bin.
         yield from _there_and_back(arm, start, _ways_out(over)[::-1], visit)
+
+
+def check_in_reach(arm: Kinematics, bins: Mapping[str, BinPlace]) -> None:
+    """Better said now than with an object in the jaws."""
+    block = Marked(id="block", kind="block")
+    for name, bin_ in bins.items():
+        if not all(any(to_drop(arm, REST, bin_, block, corner)) for corner in range(4)):
+            raise InputError(
+                f"The arm cannot reach {name}, at x {bin_.x:g}, y {bin_.y:g}. Put its middle "
+                "0.2 to 0.3 metres from the arm's base, in front of it or to one side."
+            )
 
 
 def to_rest(arm: Kinematics, start: Joints) -> Iterator[Route]:

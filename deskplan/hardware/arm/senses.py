@@ -9,7 +9,7 @@ from deskplan.hardware.arm.body import JAW, Body, Joints
 from deskplan.hardware.arm.camera import Camera
 from deskplan.hardware.arm.kinematics import Kinematics
 from deskplan.hardware.arm.routes import REST, gap
-from deskplan.hardware.arm.settings import Marked, Setup
+from deskplan.hardware.arm.settings import LANDMARK, Marked, Setup
 from deskplan.hardware.arm.vision import Sighting, combine, sight
 
 STALL = 0.05  # radians short of its goal: the jaw is pressing on something
@@ -54,9 +54,12 @@ class Senses:
         return {name: combine([view[name] for view in views if name in view]) for name in names}
 
     def on_desk(self, sightings: Mapping[str, Sighting]) -> dict[str, Sighting]:
-        """Those that are in no bin."""
-        bins = self._setup.bins.values()
-        return {name: seen for name, seen in sightings.items() if not any(map(seen.is_in, bins))}
+        """The objects that are in no bin."""
+        return {
+            name: seen
+            for name, seen in sightings.items()
+            if seen.thing is not LANDMARK and not any(map(seen.is_in, self._setup.bins.values()))
+        }
 
     def _identify_held(self, sightings: Mapping[str, Sighting], camera: Camera) -> Marked:
         """Eyes outrank memory: the arm may have caught a neighbour, or been started with a load."""

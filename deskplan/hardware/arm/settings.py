@@ -11,7 +11,8 @@ JointName = Literal[
     "shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"
 ]
 JOINTS: tuple[JointName, ...] = get_args(JointName)
-MARKER_COUNT = 50
+LANDMARK_NUMBER = 49  # the last marker; the others are for objects
+LANDMARK_SCALE = 0.8  # it is smaller than the others, so that it is the first to be lost
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
@@ -31,6 +32,10 @@ class Marked(Section):
         default=0.025, ge=0.015, le=0.04, description="From the desk to the marker."
     )
     width: float = Field(default=0.025, ge=0.015, le=0.04, description="Across the jaws.")
+
+
+# Stuck on the desk. A camera that sees it would see the objects too.
+LANDMARK = Marked.model_construct(id="the landmark", kind="landmark", height=0.0)
 
 
 class BinPlace(Section):
@@ -58,12 +63,13 @@ class Checkpoint(Section):
     )
     actions: int = Field(default=300, gt=0, description="The most actions that one call may take.")
     rate: float = Field(default=30, ge=1, le=50, description="Actions a second, as in training.")
+    park: bool = Field(default=True, description="Whether the arm goes to rest afterwards.")
 
 
 class Setup(Section):
     """What the skills are told about their desk, whether it is real or simulated."""
 
-    markers: dict[Annotated[int, Field(ge=0, lt=MARKER_COUNT)], Marked] = Field(
+    markers: dict[Annotated[int, Field(ge=0, lt=LANDMARK_NUMBER)], Marked] = Field(
         description="Marker number to the object that bears it."
     )
     marker_size: float = Field(

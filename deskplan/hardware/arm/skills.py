@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from deskplan.errors import RigError
 from deskplan.hardware.arm import routes
+from deskplan.hardware.arm.acting import act_out
 from deskplan.hardware.arm.body import Array, Body
 from deskplan.hardware.arm.camera import Camera
 from deskplan.hardware.arm.limits import Limits
-from deskplan.hardware.arm.motion import Blocked, Halt, Move, Mover, Route
+from deskplan.hardware.arm.motion import Blocked, Halt, Mover, Route
 from deskplan.hardware.arm.senses import STRANGER, Senses, is_at_rest, is_gripping
-from deskplan.hardware.arm.settings import JOINTS, Marked, Setup
+from deskplan.hardware.arm.settings import LANDMARK, Marked, Setup
 from deskplan.hardware.arm.tools import check_arguments, describe
-from deskplan.hardware.policy import Action, Observation, PolicySkill
+from deskplan.hardware.policy import PolicySkill
 from deskplan.hardware.refusal import refusal
 from deskplan.hardware.rig import LOOK, Call, Reply, Rig, Status, Tool
 
@@ -43,7 +43,7 @@ class Arm(Rig):
         self._learned = learned or {}
         self._tools = describe(cameras, setup.bins, self._learned)
         self._misses: Counter[str] = Counter()  # failed grasps, by object
-        self._drops: Counter[str] = Counter()  # by bin
+        self._sent_to: dict[str, str] = {}  # object to bin
         self._picked_at: list[Array] = []  # where the last object came from, if one has
 
     def tools(self) -> Mapping[str, Tool]:
@@ -72,7 +72,7 @@ class Arm(Rig):
 
     def _run(self, mover: Mover, call: Call) -> Reply:
         if call.tool in self._learned:
-            return self._act_out(mover, self._learned[call.tool], call.arguments)
+            return self._run_policy(mover, self._learned[call.tool], call.arguments)
         skills: dict[str, Callable[..., Reply]] = {
             LOOK: self._look,
             "pick": self._pick,
@@ -83,7 +83,12 @@ class Arm(Rig):
         return skills[call.tool](mover, **call.arguments)
 
     def _look(self, _: Mover, view: str | None = None) -> Reply:
-        sightings = self._senses.on_desk(self._senses.in_view(view or self._first_view))
+        view = view or self._first_view
+        in_view = self._senses.in_view(view)
+        if LANDMARK.id not in in_view:  # or else a blind camera would pass for a clear desk
+            text = f"Camera {view} cannot see the landmark. Check its view, focus and light."
+            return Reply(Status.FAILED, {}, text)
+        sightings = self._senses.on_desk(in_view)
         objects = [
             {"id": name, "kind": seen.thing.kind, "x": x, "y": y}
             for name, seen in sightings.items()
@@ -120,8 +125,9 @@ class Arm(Rig):
 
     def _place(self, mover: Mover, bin: str) -> Reply:
         held, place = self._load(), self._setup.bins[bin]
-        start = self._body.goals()
-        options = routes.to_drop(self._kinematics, start, place, held, self._drops[bin])
+        count = sum(where == bin for name, where in self._sent_to.items() if name != held.id)
+        options = routes.to_drop(self._kinematics, self._body.goals(), place, held, count)
+        self._sent_to[held.id] = bin
         felt = self._deliver(mover, _in_reach(options, bin, np.array([place.x, place.y])), held)
         seen = self._senses.survey().get(held.id)  # the walls may hide it
         if seen is None and not felt.ok:
@@ -129,7 +135,6 @@ class Arm(Rig):
         if seen is not None and not seen.is_in(place):
             x, y = seen.centre.round(3).tolist()
             return Reply(Status.FAILED, {}, f"{held.id} fell outside {bin}, at x {x}, y {y}.")
-        self._drops[bin] += 1
         return Reply(Status.OK, {"bin": bin}, f"{held.id} is in {bin}.")
 
     def _set_down(self, mover: Mover) -> Reply:
@@ -153,26 +158,14 @@ class Arm(Rig):
             return Reply(Status.OK, {}, "Parked.")
         return Reply(Status.FAILED, {}, "The arm stopped short of its rest pose.")
 
-    def _act_out(self, mover: Mover, skill: PolicySkill, arguments: Mapping[str, Any]) -> Reply:
-        """A policy's path is not known ahead, so each action is checked as it comes."""
+    def _run_policy(self, mover: Mover, skill: PolicySkill, arguments: Mapping[str, Any]) -> Reply:
         if not self._senses.held():
             named = (m for m in self._setup.markers.values() if m.id in arguments.values())
             self._senses.reached_for = next(named, STRANGER)
-
-        def observe(step: int) -> Observation:
-            mover.stop_if_due()
-            joints, gripping = self._body.positions().tolist(), self._senses.held() is not None
-            return Observation(joints, self._body.image, gripping, arguments, step)
-
-        def act(action: Action) -> None:
-            goals = np.asarray(action, dtype=float)
-            if goals.shape != (len(JOINTS),) or not np.isfinite(goals).all():
-                raise RigError(
-                    f"A policy must give {len(JOINTS)} joint angles, not {action!r:.80}."
-                )
-            mover.follow([[Move(goals, 1 / skill.rate, eased=False)]], loaded=True)
-
-        return skill.run(observe, act)
+        reply = act_out(skill, arguments, self._body, mover)
+        if skill.park:
+            self._home(mover)
+        return reply
 
     def _load(self) -> Marked:
         if (held := self._senses.held()) is None:

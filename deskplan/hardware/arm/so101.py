@@ -15,6 +15,7 @@ from deskplan.hardware.arm.camera import Camera, CameraFile
 from deskplan.hardware.arm.kinematics import Kinematics
 from deskplan.hardware.arm.lerobot import load_skill
 from deskplan.hardware.arm.limits import Limits
+from deskplan.hardware.arm.routes import check_in_reach
 from deskplan.hardware.arm.servos import Servos
 from deskplan.hardware.arm.settings import ArmSettings, BinPlace
 from deskplan.hardware.arm.skills import Arm
@@ -59,11 +60,12 @@ def connect(settings: ArmSettings, rules: Rules) -> Arm:
     calibration = read_calibration(settings.calibration, settings.offsets)
     cameras = read_cameras(settings)
     setup = settings.model_copy(update={"bins": _place_bins(settings.bins, rules)})
+    arm = Kinematics()
+    check_in_reach(arm, setup.bins)
     learned = {
         name: load_skill(checkpoint, calibration, list(cameras))
         for name, checkpoint in settings.policies.items()
     }
-    arm = Kinematics()
     ranges = np.clip(calibration.ranges, arm.ranges[:, :1], arm.ranges[:, 1:])
     limits = Limits(arm, ranges, np.radians(settings.max_step), rules.safety.keep_out)
     return Arm(RealBody(settings, calibration), cameras, setup, limits, learned)

@@ -8,7 +8,14 @@ import numpy as np
 
 from deskplan.hardware.arm.body import Array, Image
 from deskplan.hardware.arm.camera import Camera
-from deskplan.hardware.arm.settings import BinPlace, Marked, Setup
+from deskplan.hardware.arm.settings import (
+    LANDMARK,
+    LANDMARK_NUMBER,
+    LANDMARK_SCALE,
+    BinPlace,
+    Marked,
+    Setup,
+)
 
 MARKERS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 SQUARE = np.array([[-1, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]]) / 2  # in OpenCV's corner order
@@ -35,11 +42,13 @@ class Sighting(NamedTuple):
 
 def sight(image: Image, camera: Camera, setup: Setup) -> dict[str, Sighting]:
     """Each object in view, by id. Of several marked faces, the one on top is used."""
+    known = {**setup.markers, LANDMARK_NUMBER: LANDMARK}
     sightings = []
     for number, corners in find_markers(image):
-        thing = setup.markers.get(number) or Marked(id=f"marker_{number}", kind="unknown")
-        seen = _locate(thing, corners, camera, setup.marker_size)
-        if number in setup.markers or seen.is_level:  # else it is likely a misreading
+        thing = known.get(number) or Marked(id=f"marker_{number}", kind="unknown")
+        size = setup.marker_size * (LANDMARK_SCALE if thing is LANDMARK else 1)
+        seen = _locate(thing, corners, camera, size)
+        if number in known or seen.is_level:  # else it is likely a misreading
             sightings.append(seen)
     return {seen.thing.id: seen for seen in sorted(sightings, key=lambda seen: -seen.misfit)}
 

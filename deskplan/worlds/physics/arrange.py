@@ -23,7 +23,7 @@ BIN_X, BIN_Y = (-0.02, 0.32), (-0.26, 0.26)
 ARM_X, ARM_Y = (-0.1, 0.17), (-0.05, 0.05)  # the parked arm
 # Scattered blocks keep well within reach: distance and bearing from the arm's base.
 SCATTER_RADIUS, SCATTER_BEARING = (0.18, 0.265), 0.65
-BIN_SPOTS = [(0.12, 0.21), (0.12, -0.21), (0.015, 0.2), (0.015, -0.2), (0.23, 0.23), (0.23, -0.23)]
+BIN_SPOTS = [(0.12, 0.21), (0.12, -0.21), (0.015, 0.2), (0.015, -0.2), (0.22, 0.19), (0.22, -0.19)]
 
 
 class Arrangement(NamedTuple):

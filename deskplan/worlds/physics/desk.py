@@ -10,6 +10,7 @@ from deskplan.hardware.arm.body import Array
 from deskplan.hardware.arm.camera import Camera
 from deskplan.hardware.arm.kinematics import Kinematics
 from deskplan.hardware.arm.limits import Limits
+from deskplan.hardware.arm.routes import check_in_reach
 from deskplan.hardware.arm.senses import is_at_rest
 from deskplan.hardware.arm.settings import Marked
 from deskplan.hardware.arm.skills import Arm
@@ -27,12 +28,13 @@ class PhysicsDesk(World[DeskState]):
         placing, calibrating, sensing = np.random.default_rng(seed % 2**64).spawn(3)
         arrangement = arrange(layout, placing)
         self.setup = arrangement.setup
+        arm = Kinematics()
+        check_in_reach(arm, self.setup.bins)
         self.body = SimulatedBody(build(arrangement, layout.rules), dials, sensing)
         self.cameras = {
             view: _miscalibrated(camera, dials.calibration_error, calibrating)
             for view, camera in VIEWS.items()
         }
-        arm = Kinematics()
         self.limits = Limits(
             arm, arm.ranges, np.radians(self.setup.max_step), layout.safety.keep_out
         )

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
@@ -46,6 +47,7 @@ class Renderer:
                 f"The physics desk cannot render its cameras ({error}). On Debian or Ubuntu, "
                 "run: sudo apt-get install libosmesa6. Or set MUJOCO_GL to egl or glfw."
             ) from error
+        weakref.finalize(self, self._gl.free)  # if never closed: at exit, while that still works
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
 
     def _render(self, data: mujoco.MjData, name: str, size: tuple[int, int]) -> Image:

@@ -11,7 +11,8 @@ from deskplan.domain.layout import Rules
 from deskplan.hardware.arm.body import Array
 from deskplan.hardware.arm.camera import Camera, rotation_vector
 from deskplan.hardware.arm.kinematics import MODEL
-from deskplan.hardware.arm.settings import BinPlace, Marked
+from deskplan.hardware.arm.printables import STICKER
+from deskplan.hardware.arm.settings import LANDMARK_NUMBER, LANDMARK_SCALE, BinPlace, Marked
 from deskplan.hardware.arm.vision import MARKERS
 from deskplan.worlds.physics.arrange import Arrangement
 
@@ -62,10 +63,10 @@ def build(arrangement: Arrangement, rules: Rules) -> mujoco.MjModel:
         _add_bin(spec, place, colours[name])
     for number, thing in setup.markers.items():
         homes = rules.destinations(thing.id, thing.kind)
-        _add_face(
-            spec, number, setup.marker_size / thing.width, colours[homes[0]] if homes else WHITE
-        )
+        colour = colours[homes[0]] if homes else WHITE
+        _add_face(spec, number, setup.marker_size / thing.width, colour)
         _add_block(spec, number, thing, arrangement.poses)
+    _add_landmark(spec, setup.marker_size * LANDMARK_SCALE)
     return spec.compile()
 
 
@@ -127,6 +128,18 @@ def _add_face(spec: mujoco.MjSpec, number: int, share: float, colour: tuple[floa
     texture.data = (marker[:, :, None] * colour).astype(np.uint8).tobytes()
     material = spec.add_material(name=block_name(number))
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = texture.name
+
+
+def _add_landmark(spec: mujoco.MjSpec, size: float) -> None:
+    """Its face is no brighter than any block's, and it is beyond where the arm works."""
+    _add_face(spec, LANDMARK_NUMBER, 1 / STICKER, (0.7, 0.7, 0.7))
+    half = size * STICKER / 2
+    spec.worldbody.add_geom(
+        type=BOX,
+        pos=[0.365, 0, 0.0005 - half],
+        size=[half] * 3,
+        material=block_name(LANDMARK_NUMBER),
+    )
 
 
 def _add_block(spec: mujoco.MjSpec, number: int, thing: Marked, poses: Mapping[str, Array]) -> None:

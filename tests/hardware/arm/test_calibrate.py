@@ -98,7 +98,7 @@ def test_a_camera_that_cannot_see_the_board_is_named_after_three_tries():
 def test_the_sheets_hold_six_markers_of_the_true_size_for_each_object(size):
     sheets = marker_sheets({number: f"<mug & {number}>" for number in range(9)}, size)
     found = [marker for sheet in sheets for marker in find_markers(printed(sheet))]
-    assert sorted(number for number, _ in found) == sorted([*range(9)] * 6)
-    sides = [np.linalg.norm(corners[0] - corners[1]) / DOTS / 1000 for _, corners in found]
-    assert sides == pytest.approx([size] * 54, abs=0.0003)
+    assert sorted(number for number, _ in found) == [*sorted([*range(9)] * 6), 49]
+    sides = sorted(np.linalg.norm(corners[0] - corners[1]) / DOTS / 1000 for _, corners in found)
+    assert sides == pytest.approx([size * 0.8] + [size] * 54, abs=0.0003)
     assert "0: <mug & 0>" in ElementTree.fromstring(sheets[0]).itertext()

@@ -20,7 +20,9 @@ def offering(desk, skill):
 
 
 def run(desk, policy, timeout=30, **contract):
-    return offering(desk, PolicySkill("Try.", policy, **contract)).call(Call("try", {}, timeout))
+    return offering(desk, PolicySkill("Try.", policy, park=False, **contract)).call(
+        Call("try", {}, timeout)
+    )
 
 
 def pan_by(step):
@@ -42,8 +44,16 @@ def test_a_replayed_demonstration_ends_when_the_jaws_feel_the_object(build):
     arm = offering(pupil, skill)
     reply = call(arm, "try", item_id="mug_1")
     assert reply.ok and (reply.data["ended"], reply.data["holding"]) == ("sensor", "mug_1")
+    assert pupil.truth().home
     assert call(arm, "place", bin="sink").ok
     assert pupil.truth().items["mug_1"].bin == "sink"
+
+
+def test_a_slow_jaw_closing_on_air_is_not_taken_for_a_grasp(desk):
+    desk.body.model.joint("gripper").damping = 2
+    actions = [[*REST[:5], jaw] for jaw in (*[0.8] * 30, *[-0.12] * 30)]
+    reply = run(desk, lambda seen: actions[seen.step], max_actions=60, until=grasped)
+    assert reply.data["ended"] == "exhausted"
 
 
 def test_a_goal_check_ends_it_and_can_use_the_cameras(desk):
@@ -126,7 +136,7 @@ def test_a_lerobot_checkpoint_drives_the_arm_in_its_datasets_units(request, tmp_
     for part in ACTPolicy(config), *make_pre_post_processors(config, dataset_stats=stats):
         part.save_pretrained(tmp_path)
 
-    settings = Checkpoint(checkpoint=tmp_path, task="Nudge {item_id}.", actions=10)
+    settings = Checkpoint(checkpoint=tmp_path, task="Nudge {item_id}.", actions=10, park=False)
     calibration = Calibration(SERVOS, {})
     with pytest.raises(InputError, match="trained with a camera named 'left'"):
         load_skill(settings, calibration, ["top"])

@@ -21,6 +21,11 @@ def test_each_camera_finds_every_object_to_a_millimetre(build, view, noise):
     assert all(dist(found[n], (at["x"], at["y"])) < 0.001 for n, at in OBJECTS.items())
 
 
+def test_a_blinded_camera_fails_to_look_and_does_not_report_a_clear_desk(build):
+    reply = call(build(dials=Dials(image_noise=255)).rig, "look")
+    assert reply.status is Status.FAILED and "objects" not in reply.data
+
+
 def test_both_cameras_see_the_corners_of_the_desk_past_a_loaded_arm(desk):
     call(desk.rig, "pick", item_id="mug_1")
     for x, y in (0.17, 0), (0.17, 0.13), (0.17, -0.13), (0.32, 0.2), (0.32, -0.2):
@@ -150,6 +155,22 @@ def test_a_timeout_stops_the_arm_and_home_brings_it_back_without_sweeping(desk, 
     assert not desk.truth().home
     assert call(desk.rig, "home").ok and desk.truth().home
     assert dist(seen(desk.rig)["pen_1"], (0.22, -0.08)) < 0.001
+
+
+@pytest.mark.parametrize(
+    "degrees", [(0, -99, 96, 70, 0, 0), (-30, -100, 97, 55, 150, 40), (60, -20, 30, 80, -90, 10)]
+)
+def test_a_pick_starts_from_wherever_a_limp_arm_was_left(desk, degrees):
+    desk.body.data.qpos[:6] = desk.body.data.ctrl[:] = pose = np.radians(degrees)
+    desk.body.step(pose)
+    assert call(desk.rig, "pick", item_id="mug_1").ok
+
+
+def test_servos_that_sag_under_the_arms_weight_still_pick_and_place(desk):
+    desk.body.model.actuator_gainprm[:, 0] = 18
+    desk.body.model.actuator_biasprm[:, 1:3] = -18, 0
+    assert call(desk.rig, "pick", item_id="mug_1").ok and call(desk.rig, "place", bin="sink").ok
+    assert desk.truth().items["mug_1"].bin == "sink"
 
 
 def test_a_cancel_stops_the_arm_at_the_next_tick(desk):

@@ -7,7 +7,7 @@ import pytest
 
 from deskplan.errors import InputError
 from deskplan.worlds.dials import Dials
-from deskplan.worlds.physics.arrange import MAX_OBJECTS, SPACING, arrange
+from deskplan.worlds.physics.arrange import BIN_SPOTS, MAX_OBJECTS, SPACING, arrange
 from deskplan.worlds.physics.body import Play
 from deskplan.worlds.physics.desk import PhysicsDesk
 from deskplan.worlds.random_desk import random_desk
@@ -42,6 +42,16 @@ def test_the_most_objects_allowed_all_fit_in_one_bin():
         assert seen(desk.rig) == seen(desk.rig, "right") == {}
 
 
+def test_each_of_the_most_bins_allowed_can_be_filled():
+    bins = {f"bin_{n}": {} for n in range(len(BIN_SPOTS))}
+    mugs = {f"mug_{n}": {"kind": "mug"} for n in range(len(BIN_SPOTS))}
+    desk = PhysicsDesk(layout(bins=bins, objects=mugs), 0, Dials())
+    with desk.rig:
+        for mug, bin_ in zip(mugs, bins, strict=True):
+            assert call(desk.rig, "pick", item_id=mug).ok and call(desk.rig, "place", bin=bin_).ok
+        assert [item.bin for item in desk.truth().items.values()] == list(bins)
+
+
 def test_only_friction_holds_an_object():
     desk = PhysicsDesk(layout(), 0, Dials())
     with desk.rig:
@@ -71,6 +81,7 @@ def mug(**fields):
         ({"bins": {"shelf": {"lid": "closed"}}}, "the lid of shelf"),
         ({"bins": {"shelf": {"x": 0.05, "y": 0}}}, "shelf and the arm"),
         ({"bins": {"shelf": {"x": 0.22, "y": 0.1}}}, "mug_1 and shelf"),
+        ({"bins": {"shelf": {"x": 0.32, "y": -0.26}}}, "cannot reach shelf"),
         (mug(full=True), "the contents of mug_1"),
         (mug(on="b"), "mug_1 on b"),
         (mug(x=0.2), "both x and y"),
