@@ -1,0 +1,81 @@
+"""The studies about language models, which `deskplan study` offers."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from deskplan.cli.options import Json, Seed
+from deskplan.cli.tables import Episodes, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from deskplan.language.client import Model
+
+RETRIES = 2  # a study is long, so it rides out a passing fault of the server
+CACHE = Path("runs", "replies")
+
+Url = Annotated[str | None, Option("--llm-url", help="An OpenAI-compatible endpoint.")]
+Name = Annotated[str | None, Option("--llm-model", help="Needed if the endpoint offers several.")]
+Cache = Annotated[
+    Path, Option(metavar="DIR", help="Keeps replies, so a study can be resumed and scored again.")
+]
+
+
+def llm(
+    episodes: Episodes = 20,
+    seed: Seed = 1,
+    setting: Annotated[
+        list[str] | None,
+        Option(help="standard, faults, structure, size-10 or size-20. Repeat it. Default: all."),
+    ] = None,
+    url: Url = None,
+    name: Name = None,
+    cache: Cache = CACHE,
+    as_json: Json = False,
+) -> None:
+    """A language model that plans, in three ways, beside one that only translates."""
+    from deskplan.grader.llm.study import llm_study
+
+    model = _model(url, name, cache)
+    with progress_bar() as progress:
+        table = llm_study(model, setting or (), range(seed, seed + episodes), progress)
+    print_table(table, as_json)
+
+
+def translation(
+    tidybot: Annotated[
+        Path | None, Argument(help="TidyBot's scenarios.yml, or its folder.")
+    ] = None,
+    url: Url = None,
+    name: Name = None,
+    cache: Cache = CACHE,
+    as_json: Json = False,
+) -> None:
+    """How often an instruction becomes the goal that was meant."""
+    from deskplan.grader.llm.translation import read_scenarios, translation_study
+
+    scenarios = read_scenarios(tidybot) if tidybot else ()
+    model = _model(url, name, cache)
+    with progress_bar() as progress:
+        table = translation_study(model, scenarios, progress)
+    print_table(table, as_json)
+
+
+def planbench(
+    path: Annotated[Path, Argument(help="A folder of PlanBench's sets, or one set.")],
+    as_json: Json = False,
+) -> None:
+    """Our planner beside the recorded plans of frontier models. Needs no model."""
+    from deskplan.grader.planbench import planbench_study
+
+    with progress_bar() as progress:
+        table = planbench_study(path, progress)
+    print_table(table, as_json)
+
+
+def _model(url: str | None, name: str | None, cache: Path) -> "Model":
+    from deskplan.language.client import model_from
+    from deskplan.language.replies import ReplyCache
+
+    return replace(model_from(url, name), retries=RETRIES, cache=ReplyCache(cache))

@@ -1,0 +1,1 @@
+"""Studies that need a language model."""

@@ -1,0 +1,46 @@
+"""The two parties that can settle what an instruction means: the model, and its author."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from deskplan.language.client import Model
+from deskplan.language.words import listing
+
+Ask: TypeAlias = Callable[[str, Sequence[str]], str | None]
+"""Put a question and its possible answers to a person. None if nobody answers."""
+
+MAX_OPTIONS_SHOWN = 12
+
+
+class NoGoal(Exception):
+    """The instruction cannot be done, or cannot be until `question` is answered."""
+
+    def __init__(self, reason: str, question: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.question = question
+
+
+class Dialogue(NamedTuple):
+    instruction: str
+    model: Model
+    ask: Ask | None = None
+
+    def choose(self, doubt: str, question: str, options: Sequence[str]) -> str:
+        """A doubt is never settled by a guess: with nobody to ask, there is no goal."""
+        answer = self.ask(question, options) if self.ask else None
+        if answer is not None and answer in options:
+            return answer
+        shown = options if len(options) <= MAX_OPTIONS_SHOWN else [*options[:8], "another"]
+        raise NoGoal(doubt, f"{question} ({listing(shown, 'or')})")
+
+    def heed(self, verdict: str, about: str) -> None:
+        """The model may decline a part of the instruction, and then none of it is done."""
+        if verdict == "cannot":
+            raise NoGoal(f"{about[:200]!r} is not something that this robot can do.")
+        if verdict == "ask":
+            raise NoGoal(f"{about[:200]!r} is too vague.", "What exactly should be done?")
+
+    def confirm(self, doubt: str, question: str) -> None:
+        if self.choose(doubt, question, ("yes", "no")) == "no":
+            raise NoGoal(doubt, "Could you say it another way?")

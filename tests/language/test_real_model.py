@@ -1,0 +1,46 @@
+"""Run with a model at DESKPLAN_LLM_URL: pytest -m model tests/language"""
+
+from pathlib import Path
+
+import pytest
+
+from deskplan.api.solving import solve
+from deskplan.domain.layout import read_layout
+from deskplan.grader.llm.translation import goal_for
+from deskplan.language.client import model_from
+from deskplan.language.dialogue import Dialogue
+from deskplan.language.translation import understand
+from deskplan.perception.brief import Declined
+from tests.language.test_pddl import porter
+
+pytestmark = pytest.mark.model
+
+LAYOUT = Path(__file__).parents[2] / "examples" / "layout.yaml"
+
+
+def test_an_instruction_is_carried_out():
+    assert solve(LAYOUT, say="pens in the tray, leave my mug").outcome == "done"
+
+
+def test_a_category_is_understood():
+    rules = goal_for("The drinkware goes in the sink.", read_layout(LAYOUT), model_from())
+    assert rules.destinations("mug_1", "mug") == ("sink",)
+    assert rules.destinations("pen_1", "pen") == ()
+
+
+@pytest.mark.parametrize(
+    "said", ["Put the pen in the tray.", "Put the stapler in the tray.", "Make me some tea."]
+)
+def test_what_is_ambiguous_absent_or_impossible_is_declined(said):
+    assert isinstance(goal_for(said, read_layout(LAYOUT), model_from()), Declined)
+
+
+@pytest.mark.parametrize(
+    ("said", "reading"),
+    [
+        ("Take the hammer to the attic.", "hammer at attic"),
+        ("Move every load except cup1 to the attic.", "every load (but not cup1) at attic"),
+    ],
+)
+def test_another_domain_is_understood(said, reading):
+    assert understand(*porter(), Dialogue(said, model_from())).reading == f"End with {reading}."
