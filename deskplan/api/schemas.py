@@ -10,11 +10,17 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema as core
 
 from deskplan.domain.document import Section
+from deskplan.domain.house.file import House
 from deskplan.domain.layout import Layout
 from deskplan.hardware.rig_file import RigFile
 from deskplan.operators.contract import SkillsFile
 
-MODELS: dict[str, type[Section]] = {"layout": Layout, "rig": RigFile, "skills": SkillsFile}
+MODELS: dict[str, type[Section]] = {
+    "layout": Layout,
+    "rig": RigFile,
+    "skills": SkillsFile,
+    "house": House,
+}
 
 ANY_SCALAR = ["string", "number", "boolean"]
 FLAG_WORDS = ["yes", "no", "on", "off"]

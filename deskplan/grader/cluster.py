@@ -19,6 +19,8 @@ NO_WORKERS_SECONDS = 60
 def play_on_cluster(
     experiment: Experiment, seeds: range, address: str
 ) -> Generator[Episode, None, None]:
+    if not address.strip():  # Dask would take it as a call to start a cluster of its own
+        raise InputError("--cluster needs an address, such as tcp://HOST:PORT.")
     # What goes wrong is reported once, below; Dask would log a traceback for it as well.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

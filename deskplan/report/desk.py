@@ -6,7 +6,7 @@ from typing import Any
 
 from deskplan.domain.facts import Fact
 from deskplan.perception.observation import Aspect
-from deskplan.report.scenery import Scenery, Thing, Things, position
+from deskplan.report.scenery import Scenery, Thing, Things, listed, position
 
 ARM = "(the arm)"
 PLACE_OF = {"on-desk": "desk", "on": "desk", "holding": "gripper", "in": "bin"}
@@ -45,12 +45,7 @@ class DeskScenery(Scenery):
         return changes | {ARM: _arm(self._home)}
 
     def replied(self, data: Mapping[str, Any]) -> Things:
-        objects = data.get("objects")
-        seen = {
-            str(fields.get("id")): position(fields)
-            for fields in (objects if isinstance(objects, list) else ())
-            if isinstance(fields, dict)
-        }
+        seen = {str(fields.get("id")): position(fields) for fields in listed(data, "objects")}
         self._last_seen |= seen
         return {name: self._believed_item(name) for name in seen if name in self._items}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskplan.domain.facts import show
 from deskplan.executor import events
-from deskplan.report.scenery import Scenery, Thing, Things, differ
+from deskplan.report.scenery import Scenery, Thing, Things
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Replay:
         """Name, belief and truth wherever they differ at the end."""
         names = {**self._truth, **self._belief} if self.has_truth and self._belief else ()
         sides = ((name, self._belief.get(name), self._truth.get(name)) for name in names)
-        return [(n, self._text(b), self._text(t)) for n, b, t in sides if differ(b, t)]
+        return [(n, self._text(b), self._text(t)) for n, b, t in sides if self.scenery.differ(b, t)]
 
     def as_json(self) -> dict[str, Any]:
         """What the page's scripts need. A frame has only what changed in it."""
@@ -159,7 +159,7 @@ class Replay:
             "name": name,
             "belief": belief and {"text": belief.text, **belief.mark},
             "truth": truth and {"text": truth.text, **truth.mark},
-            "differs": self.has_truth and differ(belief, truth),
+            "differs": self.has_truth and self.scenery.differ(belief, truth),
         }
 
     def _text(self, thing: Thing | None) -> str:

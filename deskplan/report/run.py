@@ -11,12 +11,13 @@ from deskplan.executor.ladder import RUNGS
 from deskplan.report import PAGE
 from deskplan.report.desk import DeskScenery
 from deskplan.report.headline import headline
+from deskplan.report.house import HouseScenery
 from deskplan.report.page import render, write
 from deskplan.report.replay import Replay
-from deskplan.report.scenery import Scenery
+from deskplan.report.scenery import Scenery, listed
 from deskplan.worlds.dials import Dials, option_name
 
-SCENERIES: Mapping[str, type[Scenery]] = {"desk": DeskScenery}
+SCENERIES: Mapping[str, type[Scenery]] = {"desk": DeskScenery, "house": HouseScenery}
 NOT_STARTED = Started("", {}, {}, {})
 MOST_GLIMPSED = 12
 
@@ -61,14 +62,14 @@ def _setting(started: Started) -> Iterator[str]:
 
 def _glimpse(data: Mapping[str, Any]) -> str:
     """A reply in a line: the objects that it lists, or else its fields."""
-    objects = data.get("objects")
-    if isinstance(objects, list) and all(isinstance(seen, dict) for seen in objects):
-        named = [f"{seen.get('id')} ({seen.get('kind')})" for seen in objects[:MOST_GLIMPSED]]
+    if objects := [seen for seen in listed(data, "objects") if "id" in seen]:
+        named = [f"{seen['id']} ({seen.get('kind')})" for seen in objects[:MOST_GLIMPSED]]
         more = len(objects) - len(named)
-        return (", ".join(named) or "no objects") + (f" and {more} more" if more else "")
+        return ", ".join(named) + (f" and {more} more" if more else "")
     return ", ".join(
         f"{len(value)} {key}"
-        if isinstance(value, list | dict)
+        if isinstance(value, list)
         else f"{key}: {json.dumps(value, ensure_ascii=False):.80}"
         for key, value in data.items()
+        if not isinstance(value, dict)
     )

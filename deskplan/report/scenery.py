@@ -42,11 +42,16 @@ class Scenery:
         """Everything in the simulator's state."""
         return {show(fact): Thing({"": "true"}) for fact in state}
 
+    def differ(self, belief: Thing | None, truth: Thing | None) -> bool:
+        if belief is None or truth is None:
+            return belief is not truth
+        return any(truth.claims.get(topic, said) != said for topic, said in belief.claims.items())
 
-def differ(belief: Thing | None, truth: Thing | None) -> bool:
-    if belief is None or truth is None:
-        return belief is not truth
-    return any(truth.claims.get(topic, said) != said for topic, said in belief.claims.items())
+
+def listed(data: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+    """The records under `key` in a reply. It is journalled even if it is malformed."""
+    records = data.get(key)
+    return [r for r in records if isinstance(r, dict)] if isinstance(records, list) else []
 
 
 def position(fields: Mapping[str, Any]) -> dict[str, float]:

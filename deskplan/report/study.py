@@ -7,8 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from deskplan.errors import InputError
-from deskplan.grader.statistics import Summary
-from deskplan.grader.store import read_logs, read_settings
+from deskplan.grader.store import read_settings, summaries
 from deskplan.grader.table import Table
 from deskplan.report import PAGE
 from deskplan.report.figures import confusions, plots
@@ -51,7 +50,7 @@ def _read_results(path: Path) -> Table:
 
 
 def _so_far(folder: Path, study: object) -> Table:
-    rows = [{"cell": label, **Summary(played).as_json()} for label, played in read_logs(folder)]
+    rows = [{"cell": label, **summary.as_json()} for label, summary in summaries(folder)]
     note = "These are the episodes so far. Run the same command again to finish the study."
     columns = ("cell", "episodes", "success", "false_done", "causes")
-    return Table(f"Unfinished: {study}", [r for r in rows if r["episodes"]], columns, [note])
+    return Table(f"Unfinished: {study}", rows, columns, [note])

@@ -1,7 +1,7 @@
 // The desk from above. Whatever has no known position is listed beneath it.
 
 const DESK = { width: 460, height: 290, margin: 46, smallest: 0.15 };
-const BIN = { halfWidth: 31, halfHeight: 19, shown: 6 };
+const BIN = { halfWidth: 30, halfHeight: 19, shown: 6 };
 const MOST_LABELLED = 24;
 
 const isPlaced = (thing) => thing?.x !== undefined;
@@ -23,6 +23,9 @@ function drawMap(things) {
     .map((bin) => ({ ...binPlaces.get(bin.name), ...bin }))
     .map((bin) => ({ ...bin, contents: items.filter((item) => item.bin === bin.name) }));
   const at = (where) => items.filter((item) => item.where === where);
+  // The journal keeps no positions from a very long look. An empty map would then be a lie.
+  const placed = at("desk").filter(isPlaced);
+  const drawable = everyPlace.length && (placed.length || !at("desk").length);
   const elsewhere = [
     ["Desk", at("desk").filter((item) => !isPlaced(item))],
     ["Floor", at("floor")],
@@ -30,11 +33,10 @@ function drawMap(things) {
   ];
   const places = [
     ["Gripper", at("gripper")],
-    ...bins.filter((bin) => !isPlaced(bin)).map((bin) => [bin.name, bin.contents]),
+    ...bins.filter((bin) => !(drawable && isPlaced(bin))).map((bin) => [bin.name, bin.contents]),
     ...elsewhere.filter(([, there]) => there.length),
   ];
-  const map = everyPlace.length && drawDesk(at("desk").filter(isPlaced), bins.filter(isPlaced));
-  return [map, placeList(places)].filter(Boolean);
+  return [...(drawable ? [drawDesk(placed, bins.filter(isPlaced))] : []), placeList(places)];
 }
 
 function drawDesk(items, bins) {
@@ -50,10 +52,13 @@ function drawDesk(items, bins) {
       return { item, point: { x: x + 0.9 * radius * level, y: y - 0.9 * radius * level } };
     });
   for (const { point } of stacked) labels.avoid(point, radius);
-  for (const bin of bins) labels.avoid(desk.project(bin), BIN.halfWidth, BIN.halfHeight);
+  const size = binSize(bins);
+  for (const bin of bins) {
+    labels.avoid(desk.project(bin), size * BIN.halfWidth, size * BIN.halfHeight);
+  }
 
   const binLabel = (bin) =>
-    labels.add(desk.project(bin), BIN.halfHeight, bin.name, bin.closed ? "closed" : "");
+    labels.add(desk.project(bin), size * BIN.halfHeight, bin.name, bin.closed ? "closed" : "");
   const itemLabel = ({ item, point }) => {
     const aside = [item.full && "full", !item.name.startsWith(item.kind) && item.kind];
     return labels.add(point, radius, item.name, aside.filter(Boolean).join(" "));
@@ -62,7 +67,7 @@ function drawDesk(items, bins) {
     "svg",
     { class: "map", viewBox: `0 0 ${DESK.width} ${DESK.height}`, role: "img" },
     scaleBar(),
-    bins.map(drawBin),
+    bins.map((bin) => drawBin(bin, size)),
     stacked.map(({ item, point }) => disc(item, point, radius)),
     bins.map(binLabel),
     labelled && stacked.map(itemLabel),
@@ -76,28 +81,37 @@ function levelOf(item, byName) {
   return level;
 }
 
-function drawBin(bin) {
+/** From 1 down: bins that stand close together are drawn smaller, so that they do not overlap. */
+function binSize(bins) {
+  const points = bins.map(desk.project);
+  const room = (a, b) =>
+    Math.max(Math.abs(a.x - b.x) / BIN.halfWidth, Math.abs(a.y - b.y) / BIN.halfHeight) / 2.1;
+  const rooms = points.flatMap((a, at) => points.slice(0, at).map((b) => room(a, b)));
+  return Math.max(0.3, rooms.reduce((a, b) => Math.min(a, b), 1));
+}
+
+function drawBin(bin, size) {
   const { x, y } = desk.project(bin);
   const count = bin.contents.length;
   const small = count > 2;
   const slot = (index) =>
     small
-      ? { x: x + 18 * ((index % 3) - 1), y: y + (count > 3 ? 17 * Math.floor(index / 3) - 8.5 : 0) }
-      : { x: x + 26 * (index - (count - 1) / 2), y };
+      ? { x: 18 * ((index % 3) - 1), y: count > 3 ? 17 * Math.floor(index / 3) - 8.5 : 0 }
+      : { x: 26 * (index - (count - 1) / 2), y: 0 };
   return svg(
     "g",
-    {},
+    { transform: `translate(${x} ${y}) scale(${size})` },
     svg("title", {}, `${bin.name}: ${bin.contents.map((item) => item.name).join(", ") || "empty"}`),
     svg("rect", {
-      x: x - BIN.halfWidth,
-      y: y - BIN.halfHeight,
+      x: -BIN.halfWidth,
+      y: -BIN.halfHeight,
       width: 2 * BIN.halfWidth,
       height: 2 * BIN.halfHeight,
       rx: 7,
       class: bin.closed ? "bin closed" : "bin",
     }),
     count > BIN.shown
-      ? svg("text", { x, y: y + 4 }, `${count} in`)
+      ? svg("text", { y: 4 }, count)
       : bin.contents.map((item, index) => disc(item, slot(index), small ? 8 : 10)),
   );
 }

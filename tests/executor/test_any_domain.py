@@ -1,0 +1,145 @@
+import time
+
+import pytest
+
+import deskplan
+from deskplan.errors import InputError
+
+DOMAIN = """
+(define (domain lab) (:requirements :typing :negative-preconditions) (:types tube)
+  (:predicates (racked ?t - tube) (held ?t - tube) (free) (sterile ?t - tube) (dosed ?t - tube))
+  (:action take :parameters (?t - tube) :precondition (and (free) (racked ?t))
+    :effect (and (held ?t) (not (free)) (not (racked ?t))))
+  (:action put-back :parameters (?t - tube) :precondition (held ?t)
+    :effect (and (racked ?t) (free) (not (held ?t))))
+  (:action dose :parameters (?t - tube) :precondition (and (held ?t) (sterile ?t))
+    :effect (dosed ?t)))
+"""
+PROBLEM = """
+(define (problem two) (:domain lab) (:objects a b - tube)
+  (:init (free) (racked a) (racked b) (sterile a) (sterile b))
+  (:goal (and (dosed a) (dosed b) (racked a) (racked b))))
+"""
+
+
+@pytest.fixture
+def task(tmp_path):
+    (tmp_path / "lab.pddl").write_text(DOMAIN)
+    (tmp_path / "two.pddl").write_text(PROBLEM)
+    return tmp_path / "lab.pddl", tmp_path / "two.pddl"
+
+
+class Lab:
+    def __init__(self):
+        self.facts = {("free",), ("racked", "a"), ("racked", "b")}
+        self.log = []
+        self.rig = deskplan.Functions()
+        for function in (self.look, self.take, self.put_back, self.dose):
+            self.rig(function)
+
+    def look(self):
+        return sorted(self.facts)
+
+    def take(self, t):
+        self.log.append(f"take {t}")
+        self.facts = self.facts - {("free",), ("racked", t)} | {("held", t)}
+
+    def put_back(self, t):
+        self.log.append(f"put-back {t}")
+        self.facts = self.facts - {("held", t)} | {("free",), ("racked", t)}
+
+    def dose(self, t):
+        self.log.append(f"dose {t}")
+        self.facts.add(("dosed", t))
+
+
+def test_functions_bound_to_operators_are_all_that_a_domain_needs(task):
+    lab = Lab()
+    result = deskplan.solve(*task, rig=lab.rig)
+    assert (result.outcome, result.verdict, len(lab.log)) == ("done", None, 6)
+
+
+def test_a_step_that_the_world_has_already_done_is_skipped(task):
+    class Helped(Lab):
+        def dose(self, t):
+            super().dose(t)
+            self.facts |= {("dosed", "a"), ("dosed", "b")}
+
+    lab = Helped()
+    assert deskplan.solve(*task, rig=lab.rig).outcome == "done"
+    assert sum(entry.startswith("dose") for entry in lab.log) == 1
+
+
+def test_an_operator_that_keeps_missing_one_effect_is_pointed_at(task):
+    class Inert(Lab):
+        def dose(self, t):
+            self.log.append(f"dose {t}")
+
+    result = deskplan.solve(*task, rig=Inert().rig)
+    assert (result.outcome, result.cause) == ("incomplete", "plan_wrong")
+    assert result.failures[-1].detail == "operator_effect"
+    assert "(dosed ?t)" in result.failures[-1].evidence
+
+
+def test_what_an_irreversible_step_rests_on_must_be_sure(task):
+    class Flickering(Lab):
+        looks = 0
+
+        def look(self):
+            self.looks += 1
+            ghost = [("sterile", "b")] if self.looks == 1 else []
+            covers = ["racked", "held", "free", "dosed", "sterile"]
+            return {"facts": [*self.facts, ("sterile", "a"), *ghost], "covers": covers}
+
+    lab = Flickering()
+    result = deskplan.solve(*task, rig=lab.rig)
+    assert "dose a" in lab.log and "dose b" not in lab.log
+    assert result.outcome == "incomplete"
+
+
+def test_an_irreversible_step_that_may_have_run_unseen_is_not_repeated(task):
+    class Slow(Lab):
+        def look(self):
+            seen = [fact for fact in self.facts if fact[0] != "dosed"]
+            return {"facts": seen, "covers": ["racked", "held", "free"]}
+
+        def dose(self, t):
+            super().dose(t)
+            time.sleep(0.6 if t == "a" else 0)
+
+    lab = Slow()
+    result = deskplan.solve(*task, rig=lab.rig, skill_timeout=0.5, settle_seconds=0.3)
+    assert lab.log.count("dose a") == 1 and "dose b" in lab.log
+    assert (result.outcome, result.cause) == ("incomplete", "skill_failed")
+
+
+def test_a_missing_tool_and_wrong_arguments_are_reported_before_anything_moves(task):
+    lab, rig = Lab(), deskplan.Functions()
+    rig(lab.look), rig(lab.take), rig("dose")(lambda tube: None)
+    with pytest.raises(InputError) as raised:
+        deskplan.solve(*task, rig=rig)
+    assert "put-back needs a tool" in str(raised.value)
+    assert "dose passes (t); dose takes (tube)" in str(raised.value)
+    assert lab.log == []
+
+
+def test_somebody_elses_plan_runs_only_if_it_is_valid(task):
+    plan = ["(take b)", "(dose b)", "(put-back b)", "(take a)", "(dose a)", "(put-back a)"]
+    lab = Lab()
+    assert deskplan.solve(*task, rig=lab.rig, plan=plan).outcome == "done"
+    assert [f"({entry})" for entry in lab.log] == plan
+    lab = Lab()
+    result = deskplan.solve(*task, rig=lab.rig, plan=plan[:2] + plan[3:])
+    assert (result.outcome, result.exit_status, lab.log) == ("refused", 1, [])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_simulator_with_slips_and_disturbances_is_brought_to_the_goal(task, seed):
+    result = deskplan.solve(*task, seed=seed, slip_p=0.2, disturb_p=0.2)
+    assert result.outcome == "done" and result.verdict.passed
+
+
+def test_a_unified_planning_problem_can_be_solved(task):
+    from unified_planning.io import PDDLReader
+
+    assert deskplan.solve(PDDLReader().parse_problem(*map(str, task))).verdict.passed
