@@ -132,6 +132,10 @@ def _keys_at(where: Location, model: type[Section]) -> list[str]:
     return list(schema.get("properties", ()))
 
 
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
 class _Tree:
     """A YAML document as dicts, lists and strings, and the line on which each value stands."""
 
@@ -145,10 +149,10 @@ class _Tree:
         try:
             for event in self._events:
                 if isinstance(event, yaml.NodeEvent):
-                    document = self._value(event, ())
-                    if self.root is not None and document is not None:
+                    if self.root is None:
+                        self.root = self._value(event, ())
+                    elif getattr(event, "value", True):  # a stray '---' at the end is harmless
                         raise self._error(event, "a second document starts here. Keep one.")
-                    self.root = self.root or document
         except yaml.MarkedYAMLError as error:
             raise InputError(self._syntax_message(error, text)) from None
         except yaml.reader.ReaderError as error:
@@ -187,7 +191,7 @@ class _Tree:
         items: list[Any] = []
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             inner = (*where, len(items))
-            self._lines[inner] = event.start_mark.line + 1
+            self._lines[inner] = _line(event)
             items.append(self._value(event, inner))
         return items
 
@@ -201,7 +205,7 @@ class _Tree:
             if inner in self._lines:
                 first = self._lines[inner]
                 raise self._error(event, f"duplicate key {event.value!r}, first on line {first}.")
-            self._lines[inner] = event.start_mark.line + 1
+            self._lines[inner] = _line(event)
             value = self._value(next(self._events), inner)
             if event.value == "<<" and not event.style:
                 for defaults in value if isinstance(value, list) else [value]:
@@ -213,12 +217,12 @@ class _Tree:
         return merged | pairs
 
     def _error(self, event: Any, message: str) -> InputError:
-        return InputError(f"{self._source}:{event.start_mark.line + 1}: {message}")
+        return InputError(f"{self._source}:{_line(event)}: {message}")
 
     def _syntax_message(self, error: yaml.MarkedYAMLError, text: str) -> str:
         line = error.problem_mark.line if error.problem_mark else 0
         message = f"{self._source}:{line + 1}: not valid YAML: {error.problem}"
-        if error.context_mark and error.context_mark.line != line:
-            message += f" ({error.context} from line {error.context_mark.line + 1})"
+        if (mark := error.context_mark) and mark.line != line:
+            message += f" ({error.context} from line {mark.line + 1})"
         tabbed = any("\t" in row for row in text.split("\n")[line : line + 1])
         return message + (". Indent with spaces, not tabs." if tabbed else ".")

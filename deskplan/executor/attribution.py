@@ -57,8 +57,7 @@ def attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
         own = [s for s in culprits if s.aspect in attempt.predicted]
         if own and all(s.seen and not s.unconfirmed_effect_of for s in own):
             return blame(Detail.SLIP, f"It failed part-way: {contrast}.")
-        change = Detail.SIDE_EFFECT if reply.ok else Detail.STALE_MEMORY
-        return attribute_change(culprits, describe, change)[0]
+        return attribute_change(culprits, describe, None if reply.ok else Detail.STALE_MEMORY)[0]
     match reply.status:
         case Status.REFUSED:
             return blame(Detail.REFUSED, f"The rig refused: {reply.text or 'no reason given'}")
@@ -77,26 +76,29 @@ def attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
 
 
 def attribute_change(
-    surprises: Iterable[Surprise], describe: Describe, change: Detail
+    surprises: Iterable[Surprise], describe: Describe, change: Detail | None = None
 ) -> list[Diagnosis]:
     """Why beliefs were overturned: one diagnosis for each detail.
 
-    `change` is what a real change to a known thing would be called in the circumstances.
+    `change` names a real change in the world, where the circumstances decide what to call it.
     """
     by_detail: dict[Detail, list[Surprise]] = defaultdict(list)
     for surprise in surprises:
         by_detail[_detail_of(surprise, change)].append(surprise)
+    if Detail.DRIFT in by_detail:  # one thing that moves both leaves a place and arrives in another
+        by_detail[Detail.DRIFT] += by_detail.pop(Detail.SIDE_EFFECT, ())
     return [_diagnose(detail, group, describe) for detail, group in by_detail.items()]
 
 
-def _detail_of(surprise: Surprise, change: Detail) -> Detail:
+def _detail_of(surprise: Surprise, change: Detail | None) -> Detail:
     if change is Detail.RECONNECT and surprise.changeable:
         return change
     if surprise.overlooked or not surprise.changeable:
         return Detail.GROUNDING
     if surprise.unconfirmed_effect_of:
         return Detail.FALSE_REPORT
-    return change if surprise.expected else Detail.DRIFT
+    disturbed = surprise.expected and surprise.after_motion
+    return change or (Detail.SIDE_EFFECT if disturbed else Detail.DRIFT)
 
 
 _LEAD_IN = {
