@@ -30,7 +30,7 @@ POSES = (
 TRIES = 3
 MIN_CORNERS = 10
 MAX_PIXEL_ERROR = 1.5
-MAX_TOUCH_ERROR = 0.006  # metres
+MAX_TOUCH_ERROR = 0.01  # metres; about as far as a grasp can be off and still hold
 FLIP = np.diag([1.0, -1.0, -1.0])  # the board's z points into the desk
 
 

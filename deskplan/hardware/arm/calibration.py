@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from deskplan.domain.document import Section, read_document
 from deskplan.errors import InputError, did_you_mean
 from deskplan.hardware.arm.body import JAW, Array, Joints
-from deskplan.hardware.arm.settings import JOINTS, JointName
+from deskplan.hardware.arm.settings import JOINTS, JointName, names_a_file
 
 LAST_TICK = 4095
 RADIANS_A_TICK = 2 * np.pi / LAST_TICK  # as LeRobot counts them
@@ -73,7 +73,7 @@ class Calibration:
 
 def read_calibration(name: str, offsets: Mapping[JointName, float]) -> Calibration:
     """From a .json file, or from where LeRobot keeps the arm that has this id."""
-    path = Path(name) if name.endswith(".json") else _find(name)
+    path = Path(name) if names_a_file(name) else _find(name)
     return Calibration(read_document(path, CalibrationFile), offsets)
 
 

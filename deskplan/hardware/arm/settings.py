@@ -20,6 +20,11 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
+def names_a_file(calibration: str) -> bool:
+    """As against a LeRobot id."""
+    return calibration.lower().endswith(".json")
+
+
 NearbyPath = Annotated[Path, AfterValidator(_beside_the_file)]
 
 
@@ -121,6 +126,6 @@ class ArmSettings(Setup):
     @model_validator(mode="before")
     @classmethod
     def _find_calibration_file(cls, given: object, info: ValidationInfo) -> object:
-        if isinstance(given, dict) and str(name := given.get("calibration")).endswith(".json"):
+        if isinstance(given, dict) and names_a_file(str(name := given.get("calibration"))):
             return given | {"calibration": str(_beside_the_file(Path(str(name)), info))}
         return given

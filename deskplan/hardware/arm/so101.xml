@@ -47,8 +47,8 @@
                 <geom pos="-0.022 0 -0.042" size="0.007 0.012 0.031" mass="0.012"/>
                 <geom pos="-0.0119 0 -0.087" size="0.004 0.006 0.017" mass="0.005" class="finger"/>
                 <!-- On the fixed finger's face. The jaw opens along +x; the fingers point along -z. -->
-                <site name="grip" pos="-0.0079 -0.00022 -0.09813"/>
-                <site name="fingertip" pos="-0.01 0 -0.104"/>
+                <site name="grip" group="3" pos="-0.0079 -0.00022 -0.09813"/>
+                <site name="fingertip" group="3" pos="-0.01 0 -0.104"/>
                 <body name="jaw" pos="0.0202 0.0188 -0.0234" quat="1 1 0 0">
                   <joint name="gripper" range="-0.1745 1.7453"/>
                   <geom pos="0.002 -0.022 0.0188" size="0.006 0.03 0.011" mass="0.008"/>

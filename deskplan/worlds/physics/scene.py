@@ -48,7 +48,7 @@ VIEWS = {
     "left": camera_at((0.36, 0.11, 0.5), (0.17, 0.02, 0), (-1, 0, 0), SENSOR, 800),
     "right": camera_at((0.36, -0.11, 0.5), (0.17, -0.02, 0), (-1, 0, 0), SENSOR, 800),
 }
-AUDIENCE = camera_at((0.72, -0.26, 0.52), (0.12, 0, 0.075), (0, 0, 1), (960, 540), 1130)
+AUDIENCE = camera_at((0.72, -0.26, 0.52), (0.12, 0, 0.092), (0, 0, 1), (960, 540), 990)
 
 
 def build(arrangement: Arrangement, rules: Rules) -> mujoco.MjModel:
