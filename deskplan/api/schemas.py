@@ -6,6 +6,7 @@ Our reader takes every scalar as text and lets the model convert it. An editor d
 
 from typing import Any
 
+from pydantic import AliasChoices
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema as core
 
@@ -39,10 +40,9 @@ class _AsRead(GenerateJsonSchema):
         return {"anyOf": [super().bool_schema(schema), {"enum": FLAG_WORDS}]}
 
     def function_before_schema(self, schema: core.BeforeValidatorFunctionSchema) -> JsonSchemaValue:
+        """Our lists are prepared for one purpose only: so that one item needs no brackets."""
         inner = super().function_before_schema(schema)
-        if inner.get("items", {}).get("type") == ANY_SCALAR:  # `Names`: one needs no brackets
-            return inner | {"type": ["array", *ANY_SCALAR]}
-        return inner
+        return {"anyOf": [inner, inner["items"]]} if "items" in inner else inner
 
     def default_schema(self, schema: core.WithDefaultSchema) -> JsonSchemaValue:
         """A key left blank takes its default."""
@@ -53,8 +53,12 @@ class _AsRead(GenerateJsonSchema):
         return inner | default
 
     def model_schema(self, schema: core.ModelSchema) -> JsonSchemaValue:
-        """So does a whole section, if it needs nothing."""
+        """So does a whole section, if it needs nothing. A key may have a second spelling."""
         inner = super().model_schema(schema)
+        for field in schema["cls"].model_fields.values():
+            if isinstance(field.validation_alias, AliasChoices):
+                first, *others = field.validation_alias.choices
+                inner["properties"] |= dict.fromkeys(others, inner["properties"][first])
         return inner if "required" in inner else inner | {"type": ["object", "null"]}
 
     def field_title_should_be_set(self, schema: Any) -> bool:

@@ -24,7 +24,7 @@ def play_on_cluster(
     # What goes wrong is reported once, below; Dask would log a traceback for it as well.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except ValueError as error:
         raise InputError(f"--cluster {address} is not like tcp://HOST:PORT: {error}") from None
     except OSError:

@@ -2,11 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 
 from loky import BrokenProcessPool, get_reusable_executor
 
@@ -47,14 +49,12 @@ class _Processes:
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._started = False
         self._executor = get_reusable_executor(
             count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
         )
 
     def submit(self, experiment: Experiment, seeds: range) -> Future[Batch]:
-        with _sigint_ignored(not self._started):
-            self._started = True
+        with _sigint_held_back():
             return self._executor.submit(play_batch, experiment, seeds)  # type: ignore[no-any-return]
 
     def wait_for(self, batch: Future[Batch]) -> Batch:
@@ -65,17 +65,18 @@ class _Processes:
 
 
 @contextmanager
-def _sigint_ignored(starting_workers: bool) -> Iterator[None]:
-    """Ctrl-C reaches the whole process group, and only the parent should answer it. A worker
-    inherits an ignored signal, which covers the time that it spends importing."""
-    if not starting_workers or threading.current_thread() is not threading.main_thread():
+def _sigint_held_back() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group, and only the parent should answer it. A worker that
+    starts in here inherits the mask, which covers the time that it spends importing."""
+    if sys.platform == "win32":
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    resource_tracker.ensure_running()  # loky would do this later, and it lifts the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve(parent: int) -> None:

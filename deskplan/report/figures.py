@@ -24,7 +24,7 @@ class Plot(NamedTuple):
 
 
 class Count(NamedTuple):
-    count: int
+    times: int
     share: float  # of its row
     right: bool
 

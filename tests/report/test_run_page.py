@@ -1,0 +1,189 @@
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from deskplan import InputError, resume, solve
+from deskplan.api import runs
+from deskplan.api.reporting import report
+from deskplan.executor import journal
+from deskplan.worlds.random_desk import random_desk
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LAYOUT = EXAMPLES / "layout.yaml"
+HOSTILE = ["<script>alert(1)</script>", "</script><img src=x>", "<!--", "=cmd()", "{{7*7}}"]
+# It shares a name with the bundled domain, and must not get that domain's map.
+SWITCHES = """(define (domain desk) (:predicates (on ?s) (off ?s))
+  (:action flip :parameters (?s) :precondition (off ?s) :effect (and (on ?s) (not (off ?s)))))"""
+BOTH_ON = """(define (problem p) (:domain desk) (:objects a b)
+  (:init (off a) (off b)) (:goal (and (on a) (on b))))"""
+
+
+def compared(page):
+    """Each row of the table of belief and truth, by name."""
+    rows = (text.split("\t") for text in page.locator("#compared tr").all_inner_texts())
+    return {name: cells for name, *cells in rows}
+
+
+def step(page):
+    return page.locator("#steps .current .code").inner_text()
+
+
+def cut_after(folder, words):
+    """Leave the journal as a crash would: ending in the middle of the line after these words."""
+    path = folder / journal.JOURNAL
+    text = path.read_text()
+    path.write_text(text[: text.index("\n", text.index(words)) + 10])
+
+
+def test_the_first_screen_says_why_a_run_failed(tmp_path, visit):
+    result = solve(LAYOUT, grasp_p=0, substitutions=0, out=tmp_path)
+    page = visit(tmp_path)
+    given_up = [failure for failure in result.failures if failure.rung == "stop"][-1]
+    card = page.locator("#outcome .failure")
+    assert page.inner_text("h1") == "Incomplete: a skill failed"
+    for words in (*given_up.predicted, *given_up.seen, "skill_failed: slip", "stop"):
+        assert words in card.inner_text()
+    assert card.bounding_box()["y"] + card.bounding_box()["height"] < 800
+    assert step(page) == given_up.step
+    assert page.locator("#failures tbody tr").count() == len(result.failures)
+    assert page.locator("#timeline i").count() == result.calls
+
+
+def test_a_false_done_shows_the_belief_that_was_wrong(tmp_path, visit):
+    def is_false_done(seed):
+        result = solve(random_desk(seed), seed=seed, bias_p=0.3)
+        return result.outcome == "done" and not result.verdict.passed
+
+    seed = next(filter(is_false_done, range(50)))
+    result = solve(random_desk(seed), seed=seed, bias_p=0.3, out=tmp_path)
+    page = visit(tmp_path)
+    culprit = result.verdict.unmet[0].split()[0]
+    assert page.inner_text("h1").startswith("False")
+    assert f"{culprit}: believed" in page.inner_text("#outcome")
+    assert compared(page)[culprit][-1] == "differs"
+
+
+def test_keys_and_clicks_step_through_belief_and_truth(tmp_path, visit):
+    solve(LAYOUT, grasp_p=1, out=tmp_path)
+    page = visit(tmp_path)
+    assert compared(page)["pen_1"] == ["pen, on book_1", "pen, on book_1", ""]
+    assert page.locator("#belief-map .object").count() == 5
+    page.click("#steps >> text=(unstack pen_1 book_1)")
+    assert compared(page)["pen_1"] == ["pen, in the gripper", "pen, in the gripper", "changed"]
+    assert "pen_1" in page.inner_text("#truth-map .places")
+    assert "(unstack pen_1 book_1)" in page.inner_text("#graph li.current")
+    page.keyboard.press("ArrowRight")
+    assert compared(page)["pen_1"][:2] == ["pen, in tray", "pen, in tray"]
+    page.keyboard.press("End")
+    assert step(page) == "(home)"
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowLeft")
+    assert compared(page)["pen_1"][0] == "pen, on book_1"
+
+
+def test_the_graph_has_an_arrow_for_each_pair_of_linked_steps(tmp_path, visit):
+    events = []
+    solve(LAYOUT, seed=3, grasp_p=0.5, out=tmp_path, listener=events.append)
+    (plan,) = (event for event in events if hasattr(event, "links"))
+    page = visit(tmp_path)
+    pairs = {(producer, consumer) for producer, _, consumer in plan.links if producer is not None}
+    assert page.locator("#graph svg > path").count() == len(pairs)
+    assert page.locator("#graph .fate.done").count() == len(plan.steps)
+    page.keyboard.press("f")
+    assert "done on try" in page.inner_text("#graph li.current")
+    assert page.locator("#details .failure").first.is_visible()
+
+
+def test_any_pddl_domain_is_replayed_as_facts(tmp_path, visit):
+    (tmp_path / "d.pddl").write_text(SWITCHES)
+    (tmp_path / "p.pddl").write_text(BOTH_ON)
+    solve(tmp_path / "d.pddl", tmp_path / "p.pddl", out=tmp_path / "run")
+    page = visit(tmp_path / "run")
+    page.keyboard.press("ArrowRight")
+    switch = step(page)[-2]
+    assert compared(page)[f"(on {switch})"] == ["true", "true", "changed"]
+    assert compared(page)[f"(off {switch})"] == ["false", "false", "changed"]
+    assert page.locator(".maps").count() == 0
+
+
+def test_a_run_over_mcp_has_no_truth_and_keeps_its_command_off_the_page(tmp_path, visit):
+    server = [sys.executable, "-X", "secret=hunter2", "-m", "deskplan", "serve", str(LAYOUT)]
+    solve(LAYOUT, mcp=shlex.join(server), out=tmp_path)
+    page = visit(tmp_path)
+    assert compared(page)["pen_2"] == ["pen, on the desk", ""]
+    assert page.locator("#belief-map .object").count() == 5
+    assert page.locator("#truth-map").count() == 0
+    assert "hunter2" not in page.content()
+
+
+def test_an_unfinished_run_says_so_until_it_is_resumed(tmp_path, visit):
+    solve(LAYOUT, grasp_p=1, out=tmp_path)
+    cut_after(tmp_path, '"step":["unstack"')
+    page = visit(tmp_path)
+    assert page.inner_text("h1") == "Unfinished"
+    assert "waiting for (unstack pen_1 book_1)" in page.inner_text(".reason")
+    resume(tmp_path)
+    page = visit(tmp_path)
+    assert page.inner_text("h1") == "Done"
+    assert "Resumed" in page.inner_text("#steps")
+
+
+def test_a_journal_cut_at_any_line_still_gives_a_page(tmp_path):
+    solve(LAYOUT, seed=5, sweep_p=0.6, out=tmp_path)
+    lines = (tmp_path / journal.JOURNAL).read_text().splitlines(keepends=True)
+    for count in [*range(12), len(lines) - 2]:
+        (tmp_path / journal.JOURNAL).write_text("".join(lines[:count]))
+        assert "<h1>Unfinished</h1>" in report(tmp_path).read_text()
+
+
+def test_a_refused_plan_gives_its_reason(tmp_path, visit):
+    result = solve(LAYOUT, plan=["(pick book_1)"], out=tmp_path)
+    page = visit(tmp_path)
+    assert page.inner_text("h1") == "Refused"
+    assert result.reason in page.inner_text(".reason")
+
+
+def test_a_desk_too_large_for_truth_looks_and_links_is_listed(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(runs, "MOST_TRUTH_BYTES", 0)
+    monkeypatch.setattr(journal, "MOST_REPLY_BYTES", 50)
+    monkeypatch.setattr("deskplan.executor.agenda.MOST_LINKED_STEPS", 0)
+    objects = {f"o{number}": {"kind": "pen"} for number in range(30)}
+    layout = tmp_path / "layout.yaml"
+    layout.write_text(json.dumps({"bins": {"tray": {"takes": "pen"}}, "objects": objects}))
+    solve(layout, out=tmp_path / "run")
+    page = visit(tmp_path / "run")
+    assert "and 20 more" in page.inner_text("#belief-map")
+    assert "Links are not recorded" in page.inner_text("#graph")
+    page.fill("#filter", "o29")
+    assert list(compared(page)) == ["o29"]
+
+
+def test_hostile_names_stay_text(tmp_path, visit):
+    layout = tmp_path / "<b>.yaml"
+    bins = {f"{name} bin": {"takes": [name]} for name in HOSTILE}
+    layout.write_text(json.dumps({"bins": bins, "objects": {n: {"kind": n} for n in HOSTILE}}))
+    solve(layout, grasp_p=0.4, out=tmp_path / "<i>")
+    page = visit(tmp_path / "<i>")
+    page.keyboard.press("End")
+    for name in HOSTILE:
+        assert compared(page)[name][0] == f"{name}, in {name} bin"
+        assert name in page.inner_text("#steps")
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+
+
+def test_the_page_follows_dark_mode_and_fits_a_phone(tmp_path, visit):
+    solve(LAYOUT, seed=5, sweep_p=0.6, out=tmp_path)
+    page = visit(tmp_path, viewport={"width": 390, "height": 800})
+    background = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(background)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(background) != light
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_folder_that_holds_no_run_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match="not the folder of a run or a study"):
+        report(tmp_path)
