@@ -149,7 +149,7 @@ class PddlJob(Job):
 
 
 def load(task_files: Sequence[Any]) -> Job:
-    """Read a layout, or a domain and a problem. Or take a `Layout`, or an engine's `Problem`."""
+    """Read a layout, a house, or a domain and a problem. Or take a `Layout` or a `Problem`."""
     match task_files:
         case [Layout() as layout]:
             return DeskJob(layout)
@@ -163,8 +163,21 @@ def load(task_files: Sequence[Any]) -> Job:
             task = read_task(domain, problem)
             return PddlJob(task, read_skills(task.domain, domain), files)
         case [file] if file.suffix.lower() != ".pddl":
-            return DeskJob(read_layout(file), files)
-    raise InputError("Give one layout file, or a PDDL domain file followed by a problem file.")
+            return _load_yaml(file)
+    raise InputError("Give one layout or house file, or a PDDL domain file and a problem file.")
+
+
+def _load_yaml(file: Path) -> Job:
+    """A desk is tried first, so that it pays nothing for there being houses."""
+    try:
+        return DeskJob(read_layout(file), [file])
+    except InputError:
+        from deskplan.api.house import HouseJob
+        from deskplan.domain.house.file import is_meant_as_house, read_house
+
+        if not is_meant_as_house(file):
+            raise
+    return HouseJob(read_house(file), [file])
 
 
 def load_texts(texts: Mapping[str, str]) -> Job:

@@ -22,7 +22,6 @@ from deskplan.executor.journal import Journal, read_journal
 from deskplan.executor.link import Ask, Question
 from deskplan.executor.loop import Instruction
 from deskplan.executor.memory import Memory, remember
-from deskplan.executor.settings import Settings
 from deskplan.hardware.rig import Call, Reply, Rig, Status
 from deskplan.worlds.dials import Dials
 
@@ -63,7 +62,8 @@ def solve(
     with ExitStack() as stack:
         bench = _bench(job, rig, choice, ask, stack)
         run = Run(job, bench, settings, ask)
-        run.listeners += filter(None, [folder and stack.enter_context(Journal(folder)), listener])
+        journal = stack.enter_context(Journal(folder)) if folder else None
+        run.listeners += filter(None, [journal, listener])
         if run.listeners:
             recipe = _recipe(choice, from_python=isinstance(rig, Rig))
             run.emit(Started(job.brief.domain.name, job.texts(), recipe, asdict(settings), say))
@@ -78,8 +78,12 @@ def resume(
     mcp: str | None = None,
     ask: Ask | None = None,
     listener: Listener | None = None,
+    **settings: Any,
 ) -> Result:
-    """Carry on with a run that was cut short, on its own rig or on the one given."""
+    """Carry on with a run that was cut short, on its own rig or on the one given.
+
+    It keeps the run's settings, apart from those given, and its budgets start afresh.
+    """
     folder = Path(run).absolute()
     with ExitStack() as stack:
         journal = stack.enter_context(Journal(folder, resume=True))
@@ -101,14 +105,14 @@ def resume(
             bench = _bench(job, rig, choice, ask, stack)
         if bench.world and not isinstance(rig, Rig):
             _replay(events, bench.world.rig, memory)
-        resumed = Run(job, bench, Settings(**started.settings), ask)
+        resumed = Run(job, bench, dials_and_settings({**started.settings, **settings})[1], ask)
         resumed.listeners += filter(None, [journal, listener])
         return resumed.result(resumed.executor.run(memory=memory), Path(run))
 
 
 def _bench(job: Job, rig: object, choice: RigChoice, ask: Ask | None, stack: ExitStack) -> Bench:
     """The rig behind its gate. What is opened here is closed with `stack`; the caller's is not."""
-    confirm = ask and (lambda text: ask(Question(text, ("yes", "no"))) == "yes")
+    confirm = (lambda text: ask(Question(text, ("yes", "no"))) == "yes") if ask else None
     if not isinstance(rig, Rig):
         bench = open_rig(job, choice, confirm)
         stack.enter_context(bench.rig)
@@ -131,8 +135,11 @@ def _read_steps(plan: AnyPath | Sequence[str]) -> Plan:
 def _interpreter(text: str, url: str | None, model: str | None, ask: Ask | None) -> Any:
     from deskplan.api.instructions import interpreter
     from deskplan.language.client import model_from
+    from deskplan.language.house import translate_house
+    from deskplan.language.translation import translate
 
-    clarify = ask and (lambda question, options: ask(Question(question, tuple(options))))
+    translate.register(translate_house)
+    clarify = (lambda text, options: ask(Question(text, tuple(options)))) if ask else None
     return interpreter(text, model_from(url, model), clarify)
 
 

@@ -35,6 +35,7 @@ class Agenda:
         self._brief, self._belief, self._link, self._planner = brief, belief, link, planner
         self._planning_domain = brief.planning_domain(available)
         self._avoided: set[Step] = set()
+        self._superseded = False  # the plan was made before the latest news
         self._task_at = lru_cache(1)(lambda _version: brief.task(belief))
         self._situation_at = lru_cache(1)(lambda _version: Situation(self.task))
         self._valid_at: int | None = None  # the version of the belief that the plan was made for
@@ -72,13 +73,17 @@ class Agenda:
         if self.is_current:
             return
         before, first = (self.steps, self._left_out()), not self.decisions
+        known = {shortfall.subjects for shortfall in self.shortfalls}
+        if self._superseded:
+            self.steps, self._superseded = (), False
         steps = self._plan(self._avoided)
-        if self._avoided and self.dropped:
+        if self._avoided and (self.dropped or {s.subjects for s in self.shortfalls} - known):
             self._avoided.clear()  # there is no way round, so the step gets another chance
             steps = self._plan(self._avoided)
         self._valid_at = self._belief.version
         if (steps, self._left_out()) != before or (first and not steps):
             self._announce(steps)
+        self.steps = steps
 
     def advance(self, predicted_from: int) -> None:
         """The first step is done. If nothing else has changed since then, the rest still holds."""
@@ -97,6 +102,12 @@ class Agenda:
 
     def reconsider(self) -> None:
         self._valid_at = None
+
+    def learn(self) -> None:
+        """A step has found something out. The goal may have changed, so no step is kept for it."""
+        self._superseded, self._valid_at = True, None
+        # Each plan reaches only to the next discovery, so budgets grow with what has been found.
+        self._link.task_size = max(self._link.task_size, len(self._belief.objects))
 
     def can_stand_in(self, substitute: Step) -> bool:
         """Whether the plan still works with this as its first step."""

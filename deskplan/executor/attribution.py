@@ -26,6 +26,8 @@ class Attempt(NamedTuple):
     surprises: Sequence[Surprise]
     could_run: bool  # its precondition holds in the corrected belief
     habitual_miss: str | None = None  # an effect that this operator has missed HABIT times running
+    sensed: bool = False  # the reply was itself an observation
+    fruitless: bool = False  # it was called in a hope, and nothing was learnt
 
     @property
     def missed(self) -> list[Aspect]:
@@ -34,11 +36,14 @@ class Attempt(NamedTuple):
     @property
     def culprits(self) -> list[Surprise]:
         """The surprises that would explain a failure without blaming the skill."""
+        elsewhere = [s for s in self.surprises if s.aspect not in self.predicted]
+        if self.sensed and self.reply.status is Status.FAILED and elsewhere:
+            return elsewhere  # the skill shows what got in its way, even if there is a way round
         if not self.reply.ok and self.could_run:
             return []
         if self.reply.ok:
             # Something that it works on has changed, such as a target that has moved.
-            others = (s for s in self.surprises if s.changeable and s.aspect not in self.predicted)
+            others = (s for s in elsewhere if s.changeable)
             return [s for s in others if set(subjects_of([s])) & set(self.step.args)]
         return [s for s in self.surprises if self.predicted.get(s.aspect) != s.seen]
 

@@ -147,6 +147,7 @@ class Executor:
 
     def _take_a_turn(self) -> bool:
         """Call a skill, or learn something that changes the plan. False when neither is left."""
+        self._recovery.clarify_goal()
         self._agenda.keep_valid()
         if self._plan_is_spent():
             return not self._goal_stands()
@@ -154,7 +155,7 @@ class Executor:
             planned = self._agenda.steps[0]
             step = self._recovery.stand_in_for(planned)
             self._publish_belief()
-            self._conclude(planned, step, *self._performer.call(step), Detail.SIDE_EFFECT)
+            self._conclude(planned, step, *self._performer.call(step))
         return True
 
     def _plan_is_spent(self) -> bool:
@@ -166,7 +167,7 @@ class Executor:
         commitment, evidence = agenda.next_commitment() or (None, [])
         unsure = self._monitors.make_sure(evidence)
         surprises = self._monitors.scene(thorough=commitment == agenda.steps[0])
-        recovery.scene_changed(surprises, "scene", Detail.DRIFT)
+        recovery.scene_changed(surprises, "scene")
         if self.belief.version != version or not agenda.is_current:
             return False
         for aspect in unsure:
@@ -176,7 +177,7 @@ class Executor:
         return self.belief.version == version and agenda.first_step_can_run()
 
     def _conclude(
-        self, planned: Step, step: Step, call_id: str, reply: Reply, change: Detail
+        self, planned: Step, step: Step, call_id: str, reply: Reply, change: Detail | None = None
     ) -> None:
         """Compare what a call did with what was predicted, and recover if they differ."""
         recovery, performer = self._recovery, self._performer
@@ -192,15 +193,20 @@ class Executor:
             if not reply.ok and change is not Detail.RECONNECT:
                 recovery.worked_regardless(attempt)
             recovery.step_worked(planned)
+            if attempt.fruitless:
+                self._agenda.give_up(planned, Diagnosis(Detail.GROUNDING, "It showed nothing new."))
+        if attempt.sensed or self.brief.skills[step.action].contract.reveals:
+            self._agenda.learn()
+            change = change or Detail.STALE_MEMORY
         recovery.scene_changed(surprises, "scene", change)
 
     def _goal_stands(self) -> bool:
         """The goal monitor: with the arm parked, do fresh looks bear out what the plan was for?"""
         agenda, recovery, version = self._agenda, self._recovery, self.belief.version
-        recovery.scene_changed(self._monitors.goal(), "goal", Detail.DRIFT)
+        recovery.scene_changed(self._monitors.goal(), "goal")
         if self.belief.version == version:
             unsure = self._monitors.make_sure(account.goal_evidence(self.brief, agenda))
-            recovery.scene_changed(self._monitors.scene(), "goal", Detail.DRIFT)
+            recovery.scene_changed(self._monitors.scene(), "goal")
             self._doubts = [aspect for aspect in unsure if not recovery.settle_by_asking(aspect)]
         if self.belief.version != version:
             return False
@@ -226,6 +232,8 @@ class Executor:
         if not halt and (unmet or doubts):
             cause = account.cause_of_shortfall(unmet, agenda, failures)
             halt = Halt("incomplete", "The rest of the goal is out of reach.", cause)
+            if len(unmet) == sum(shortfall.forbidden for shortfall in agenda.shortfalls) > 0:
+                halt = Halt("refused", "The rest of the goal is against a rule.", cause)
         inferred = [
             f"{step} went unanswered; it was taken as done because it could not be repeated"
             for step in self._performer.inferred
@@ -243,6 +251,7 @@ class Executor:
             decisions=agenda.decisions,
             interventions=link.interventions,
             exit_status=halt.exit_status if halt else 0,
+            findings=tuple(self.brief.findings(self.belief)),
         )
         link.emit(outcome)
         return outcome

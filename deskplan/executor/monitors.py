@@ -10,12 +10,13 @@ from deskplan.executor.link import Halt, Link
 from deskplan.hardware.rig import LOOK, Status
 from deskplan.perception.belief import Belief, Surprise
 from deskplan.perception.brief import Brief
-from deskplan.perception.observation import Aspect, UnreadableReply
+from deskplan.perception.observation import Aspect, Observation, UnreadableReply
 from deskplan.perception.reliability import MIN_LEAD
 
 LOOK_TIMEOUT = 30.0  # seconds
 LOOK_TRIES = 4
 POLL_SECONDS = 0.5
+SKILL = "a skill"  # as the source of a reading
 
 
 class Monitors:
@@ -23,7 +24,7 @@ class Monitors:
         self.brief, self.belief, self.link = brief, belief, link
         self._view_count = max(1, len(views))
         self._views = cycle(views or [None])
-        self._last_motion = 0  # as a number of looks
+        self.is_up_to_date = False  # the last observation was conclusive
 
     def first_look(self) -> None:
         """Enough to plan on. It overrules whatever was told; later looks will check it."""
@@ -37,10 +38,15 @@ class Monitors:
         self.make_sure(self.belief.aspects)
         return surprises + self.scene(thorough=True)
 
-    def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
-        """After a skill: are its effects there?"""
+    def postcondition(
+        self, effects: Collection[Aspect], sensed: Observation | None = None
+    ) -> list[Surprise]:
+        """After a skill: are its effects there? What the skill itself `sensed` saves a look."""
         self.note_motion()
-        self.look()
+        if sensed:
+            self._observe(sensed, SKILL)
+        else:
+            self.look()
         self._look_while(self._in_dispute, effects)
         return self.belief.accept(aspect for aspect in effects if aspect in self.belief.suspects)
 
@@ -54,7 +60,7 @@ class Monitors:
         def worth_chasing(aspect: Aspect) -> bool:
             seldom_errs = belief.reliability.lead_needed(aspect[0]) == MIN_LEAD
             serious = thorough or seldom_errs or belief.is_overturned(aspect)
-            return serious and self._in_dispute(aspect)
+            return (serious and self._in_dispute(aspect)) or belief.may_be_overlooked(aspect)
 
         deadlocked = set(self._look_while(worth_chasing, belief.suspects))
         return belief.accept(
@@ -63,10 +69,12 @@ class Monitors:
 
     def goal(self) -> list[Surprise]:
         """After a plan: look from every view, and often enough to have missed nothing."""
-        while (looks := self.belief.looks - self._last_motion) < self._view_count or any(
-            self.belief.reliability.could_miss(topic, looks)
-            for topic in self.belief.reliability.comparisons
-        ):
+        reliability = self.belief.reliability
+        leads = map(
+            reliability.lead_needed, reliability.comparisons if reliability.caught_out else ()
+        )
+        enough = max(self.belief.motions, default=0) + max([self._view_count, *leads])
+        while self.belief.looks < enough:
             self.look()
         return self.scene(thorough=True)
 
@@ -86,7 +94,7 @@ class Monitors:
                 deadline = min(deadline, time.monotonic() + POLL_SECONDS)
 
     def note_motion(self) -> None:
-        self._last_motion = self.belief.looks
+        self.belief.motions.append(self.belief.looks)
 
     def look(self) -> None:
         """One look, from the next view in turn."""
@@ -96,7 +104,7 @@ class Monitors:
             _, reply = self.link.call(LOOK, {} if view is None else {"view": view}, LOOK_TIMEOUT)
             if reply.ok:
                 try:
-                    self.belief.observe(self.brief.read_look(reply.data), view or LOOK)
+                    self._observe(self.brief.read_look(reply.data), view or LOOK)
                 except UnreadableReply as error:
                     raise RigError(f"The reply to look cannot be read. {error}.") from None
                 return
@@ -104,6 +112,10 @@ class Monitors:
             if (silences := silences + (reply.status is Status.UNANSWERED)) > 1:
                 break
         raise Halt("stopped", f"look keeps failing: {problem}", Cause.SKILL_FAILED, exit_status=3)
+
+    def _observe(self, observation: Observation, source: str) -> None:
+        self.belief.observe(observation, source)
+        self.is_up_to_date = observation.conclusive
 
     def _is_unexpectedly_absent(self, aspect: Aspect) -> bool:
         return bool(self.belief.value(aspect)) and self._in_dispute(aspect)
@@ -127,6 +139,6 @@ class Monitors:
         return pending
 
     def _patience(self, aspects: Iterable[Aspect]) -> int:
-        """More looks help only as far as the sensor's errors are chance, so that sets the number."""
+        """More looks cure only chance errors, so their rate sets how many are worth it."""
         lead = max(map(self.belief.reliability.lead_needed, {aspect[0] for aspect in aspects}))
         return self._view_count + 6 * (lead - 1)

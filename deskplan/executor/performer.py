@@ -9,7 +9,8 @@ from deskplan.executor.monitors import Monitors
 from deskplan.executor.toolbox import Toolbox
 from deskplan.hardware.rig import Reply, Status
 from deskplan.operators.semantics import Change, Situation
-from deskplan.perception.observation import Aspect
+from deskplan.perception.belief import Surprise
+from deskplan.perception.observation import Aspect, Observation, UnreadableReply
 
 UNKNOWN = (Status.TIMEOUT, Status.UNANSWERED)  # it may have done all of its work, some, or none
 REFUSALS_TO_INFER = 2
@@ -33,25 +34,41 @@ class Performer:
     def examine(self, step: Step, reply: Reply, change: Change) -> Attempt:
         """Bring the belief up to date after a call. The reply suggests; the looks decide."""
         belief, monitors = self._belief, self._monitors
+        contract, version = self._brief.skills[step.action].contract, belief.version
+        hopes, change = _split(change, contract.reveals)
         predicted = self._values_after(change)
         if reply.ok:
             belief.presume(predicted, set_by=step)
         self.version_predicted = belief.version if reply.ok else -1
         if reply.status is Status.UNANSWERED:
             monitors.wait_for_stillness(predicted)
-        surprises = monitors.postcondition(predicted)
+        sensed = self._sensed(reply) if contract.observes else None
+        surprises = monitors.postcondition(predicted, sensed)
         claims = self._take_report(step, reply)
-        if not reply.ok:
+        if not (reply.ok or sensed):
             self._resolve(step, reply, predicted, claims)
         # After a failure, check everything: the cause may lie outside the step's own effects.
         surprises += monitors.scene(thorough=bool(surprises) or not reply.ok)
+        surprises = [s for s in surprises if not _is_news(s, contract.reveals)]
+        if sensed and reply.status is Status.REFUSED:
+            surprises = []  # they are the refusal's reasons
         found = {aspect: belief.value(aspect) for aspect in predicted}
         worked = reply.ok and found == predicted
         if worked:
             self.unresolved.pop(step, None)
-        could_run = worked or not surprises or not self._blocked(step)
+        could_run = worked or not (surprises or sensed) or not self._blocked(step)
         habit = self._habitual_miss(step, change) if reply.ok else None
-        return Attempt(step, reply, predicted, found, surprises, could_run, habit)
+        fruitless = any(hopes) and belief.version == version
+        return Attempt(
+            step, reply, predicted, found, surprises, could_run, habit, bool(sensed), fruitless
+        )
+
+    def _sensed(self, reply: Reply) -> Observation | None:
+        """None if the reply does not hold what it should, as when it never came."""
+        try:
+            return self._brief.read_look(reply.data)._replace(conclusive=True)
+        except UnreadableReply:
+            return None
 
     def _blocked(self, step: Step) -> bool:
         return bool(Situation(self._brief.task(self._belief)).blockers(step))
@@ -103,7 +120,7 @@ class Performer:
             belief.presume({a: v for a, v in predicted.items() if belief.value(a) != v}, step)
 
     def _now_impossible(self, step: Step) -> bool:
-        """A step that could run before its lost call, and keeps failing after it, was done by it."""
+        """A step that could run before a lost call, and keeps failing since, was done by it."""
         if step not in self.unresolved:
             return False
         self.unresolved[step] += 1
@@ -129,3 +146,15 @@ class Performer:
                     next(e for e in literals if (e.predicate, e.positive) == (predicate, wanted))
                 )
         return None
+
+
+def _split(change: Change, revealed: Collection[str]) -> tuple[Change, Change]:
+    """What a step only hopes to find, and what it promises to do."""
+    hopes = Change(*(frozenset(f for f in facts if f[0] in revealed) for facts in change))
+    return hopes, Change(change.added - hopes.added, change.deleted - hopes.deleted)
+
+
+def _is_news(surprise: Surprise, revealed: Collection[str]) -> bool:
+    """The step was there to find this out, so no belief has failed."""
+    facts = surprise.seen or surprise.expected
+    return bool(facts) and all(fact[0] in revealed for fact in facts)

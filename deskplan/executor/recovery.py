@@ -14,6 +14,7 @@ from deskplan.executor.monitors import Monitors
 from deskplan.executor.toolbox import Toolbox
 from deskplan.hardware.rig import Status
 from deskplan.perception.belief import Surprise
+from deskplan.perception.brief import Inquiry
 from deskplan.perception.observation import NOTHING, Aspect
 
 CALLS_AGAIN = RUNGS[: RUNGS.index(Rung.ASK)]  # the rungs that may repeat a step unasked
@@ -64,7 +65,9 @@ class Recovery:
             self._stand_ins[step] = substitute
             self._tries[substitute] += 1
         elif diagnosis.detail is Detail.REFUSED:
-            self._agenda.give_up(step, diagnosis)  # a refusal is a fact to plan around
+            # If the reply gave its reason as a fact, another step may lift the refusal.
+            if not (attempt.sensed and not attempt.could_run and rung is Rung.REPLAN):
+                self._agenda.give_up(step, diagnosis)
         elif rung is Rung.REPLAN:
             self._agenda.avoid(step)
         elif rung is Rung.STOP or (rung is Rung.ASK and not self._told_to_go_on(diagnosis)):
@@ -75,8 +78,10 @@ class Recovery:
         diagnosis = attribute(attempt._replace(surprises=()), self._brief.describe)
         self._take_rung(self._new_ladder(), diagnosis, "postcondition", {Rung.RETRY})
 
-    def scene_changed(self, surprises: Iterable[Surprise], monitor: Monitor, kind: Detail) -> None:
-        for diagnosis in attribute_change(surprises, self._brief.describe, kind):
+    def scene_changed(
+        self, surprises: Iterable[Surprise], monitor: Monitor, change: Detail | None = None
+    ) -> None:
+        for diagnosis in attribute_change(surprises, self._brief.describe, change):
             self.belief_failed(diagnosis, monitor)
 
     def belief_failed(self, diagnosis: Diagnosis, monitor: Monitor) -> None:
@@ -90,10 +95,22 @@ class Recovery:
         """Put what the looks cannot settle to a person, once."""
         if aspect not in self._asked and self._belief.is_unsure(aspect):
             self._asked.add(aspect)
-            text, answers = self._brief.inquiry(aspect, self._belief)
-            if (answer := self._link.ask(Question(text, tuple(answers), aspect))) is not None:
-                self._belief.vouch(answers[answer])
+            self._put(self._brief.inquiry(aspect, self._belief), aspect)
         return not self._belief.is_unsure(aspect)
+
+    def clarify_goal(self) -> None:
+        """Put each ambiguity of the goal to a person, once. With no answer there is no guess."""
+        while inquiry := self._brief.question(self._belief):
+            aspect = next(aspect for values in inquiry.answers.values() for aspect in values)
+            if aspect in self._asked:
+                return
+            self._asked.add(aspect)
+            self._put(inquiry, aspect)
+
+    def _put(self, inquiry: Inquiry, about: Aspect) -> None:
+        text, answers = inquiry
+        if (answer := self._link.ask(Question(text, tuple(answers), about))) is not None:
+            self._belief.vouch(answers[answer])
 
     def leave_undone(self, step: Step, unsure: Aspect) -> None:
         diagnosis = self.doubt(unsure)
@@ -133,7 +150,7 @@ class Recovery:
         self.in_a_row += 1
         if self.in_a_row >= (cap := self._link.settings.failure_cap(self._link.task_size)):
             raise Halt("incomplete", f"The budget of {cap} failures in a row is spent.")
-        if look and rung is not Rung.RETRY:
+        if look and rung is not Rung.RETRY and not self._monitors.is_up_to_date:
             self._monitors.look()
         return rung
 

@@ -12,10 +12,10 @@ def _setting(default: float | None, description: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    retries: int = _setting(4, "Plain retries for one failure.")
-    relooks: int = _setting(3, "Then: retries that begin with another look.")
+    retries: int = _setting(3, "Plain retries for one failure.")
+    relooks: int = _setting(2, "Then: retries that begin with another look.")
     substitutions: int = _setting(4, "Then: tries of a substitute skill.")
-    replans: int = _setting(2, "Then: fresh plans.")
+    replans: int = _setting(3, "Then: fresh plans.")
     questions: int = _setting(1, "Then: questions to a person. After that, it gives up the step.")
     max_failures: int | None = _setting(None, "Failures in a row. Default: 40 + plan length.")
     max_calls: int | None = _setting(None, "Calls, looks included. Default: 200 + 40 a step.")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from deskplan.errors import InputError, did_you_mean
+from deskplan.hardware.gate import plain
 from deskplan.hardware.rig import LOOK, Tool
 from deskplan.operators.contract import Skill
 from deskplan.perception.brief import Brief
@@ -40,11 +41,9 @@ class Toolbox:
 
 
 def _find(name: str, listed: Iterable[str]) -> str | None:
-    """PDDL ignores case and likes hyphens, which a Python function's name cannot hold."""
     if name in listed:
         return name
-    plain = name.lower().replace("-", "_")
-    return next((word for word in listed if word.lower().replace("-", "_") == plain), None)
+    return next((word for word in listed if plain(word) == plain(name)), None)
 
 
 def _mismatches(skill: Skill, tool: Tool) -> list[str]:

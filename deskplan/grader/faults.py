@@ -8,7 +8,9 @@ from deskplan.worlds.world import Fault
 
 TRUE_CAUSE = {
     **dict.fromkeys(["slip", "lie", "wedge", "hang"], Cause.SKILL_FAILED),
-    **dict.fromkeys(["drift", "nudge", "sweep", "disturb"], Cause.WORLD_MODEL_WRONG),
+    **dict.fromkeys(
+        ["drift", "nudge", "sweep", "disturb", "shut", "move"], Cause.WORLD_MODEL_WRONG
+    ),
     **dict.fromkeys(["miss", "bias", "blind"], Cause.PLAN_WRONG),
 }
 NO_FAULT, UNNOTICED = "none", "unnoticed"

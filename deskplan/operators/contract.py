@@ -26,6 +26,12 @@ class Contract(Section):
     reports: dict[str, str] = Field(
         {}, description="Reply field to the one-place predicate whose object it names, or null."
     )
+    observes: bool = Field(
+        False, description="Its reply has the shape of a look's, and is believed in place of one."
+    )
+    reveals: Names = Field(
+        (), description="Predicates that it finds out. Its effects on them are only hopes."
+    )
     reversible: bool | None = Field(
         None, description="Default: no, if it changes a fact that no operator changes back."
     )
@@ -113,6 +119,8 @@ def _check(domain: Domain, name: str, contract: Contract, source: str) -> None:
     one_place = [predicate for predicate, terms in domain.predicates.items() if len(terms) == 1]
     for predicate in contract.reports.values():
         need(predicate, one_place, "a predicate of one argument")
+    for predicate in contract.reveals:
+        need(predicate, domain.predicates, "a predicate")
     for substitute in contract.substitutes:
         need(substitute, domain.operators, "an operator")
         if len(domain.operators[substitute].parameters) != len(parameters):

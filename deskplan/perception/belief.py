@@ -14,6 +14,8 @@ from deskplan.perception.evidence import PERSON, PRESUMED, WINDOW, Evidence, Rea
 from deskplan.perception.observation import NOTHING, Aspect, Observation
 from deskplan.perception.reliability import Reliability
 
+CLEARLY_ABSENT = 4  # looks
+
 
 class Surprise(NamedTuple):
     """A belief that the evidence overturned, and the history that attribution needs."""
@@ -25,6 +27,7 @@ class Surprise(NamedTuple):
     unconfirmed_effect_of: Step | None  # the step that predicted it, if no look bore that out
     overlooked: bool  # it may well have been there all along
     first_dissent: int  # the number of the look
+    after_motion: bool  # that look was the first after one of our own skills
 
 
 class Standing(NamedTuple):
@@ -43,6 +46,7 @@ class Belief:
         self.objects: dict[str, str] = {}
         self.suspects: dict[Aspect, None] = {}  # an ordered set
         self.looks = 0
+        self.motions: list[int] = []  # for each skill called, how many looks there had been
         self.version = 0  # goes up whenever the facts or the objects change
         self.reliability = Reliability(risk)
         self._can_change = can_change
@@ -94,18 +98,24 @@ class Belief:
             value = readings.get(aspect)
             if value is None and not would_show(aspect, evidence.believed):
                 continue
+            evidence.readings.append(Reading(value, view, self.looks))
+            evidence.verdict, evidence.conclusive = None, observation.conclusive
+            if observation.conclusive:
+                if (value or NOTHING) != evidence.believed:
+                    self.suspects[aspect] = None
+                continue
             if view in evidence.latest and (value is not None or evidence.believed):
                 self.reliability.comparisons[aspect[0]] += 1
                 self.reliability.disagreements[aspect[0]] += value != evidence.latest[view]
             evidence.latest[view] = value
-            evidence.readings.append(Reading(value, view, self.looks))
-            evidence.verdict = None
-            if (value or NOTHING) != evidence.believed:
+            if (value or NOTHING) == evidence.believed:
+                self.reliability.caught_out |= aspect in self.suspects  # it took a reading back
+            else:
+                self.reliability.caught_out |= bool(evidence.believed and not evidence.changeable)
                 self.suspects[aspect] = None
 
     def verdict(self, aspect: Aspect) -> Verdict:
-        lead = self.reliability.lead_needed(aspect[0])
-        return self._file(aspect).weigh(lead, self._witnesses)
+        return self._file(aspect).weigh(self.reliability.standard(aspect[0], self._witnesses))
 
     def would_show(self, aspect: Aspect, value: State) -> bool:
         """Whether the latest look would have shown that value."""
@@ -129,6 +139,15 @@ class Belief:
         opinions = [agreed for agreed, source in agrees if source in allies or not allies]
         return evidence.changeable and bool(opinions) and not opinions[-1]
 
+    def may_be_overlooked(self, aspect: Aspect) -> bool:
+        """It has turned up, and only more looks can tell an arrival from a sensor that misses."""
+        evidence, topic = self._file(aspect), aspect[0]
+        absences = sum(reading.value is None for reading in evidence.readings)
+        barely_absent = not evidence.believed and 0 < absences < CLEARLY_ABSENT
+        if evidence.conclusive:
+            return False
+        return barely_absent and self.is_overturned(aspect) and self.reliability.is_untried(topic)
+
     def candidates(self, aspect: Aspect) -> list[State]:
         return list(dict.fromkeys(r.value or NOTHING for r in self._file(aspect).readings))
 
@@ -144,11 +163,8 @@ class Belief:
         overturned = []
         for aspect in list(aspects):
             evidence, value = self._file(aspect), self.verdict(aspect).value
-            holds = value == evidence.believed
-            if aspect in self.suspects and (holds or not evidence.changeable):
-                self.reliability.caught_out = True
             self.suspects.pop(aspect, None)
-            if not holds:
+            if value != evidence.believed:
                 overturned.append((aspect, evidence, value))
         surprises = [self._surprise(*change) for change in overturned]
         for (aspect, evidence, value), surprise in zip(overturned, surprises, strict=True):
@@ -198,7 +214,10 @@ class Belief:
         was_new = not expected and evidence.set_by is None
         overlooked = was_new and could_miss(sum(r.source in witnesses for r in before))
         effect_of = None if borne_out else evidence.set_by
-        return Surprise(aspect, expected, seen, evidence.changeable, effect_of, overlooked, began)
+        moved = began - 1 in self.motions[-WINDOW:]
+        return Surprise(
+            aspect, expected, seen, evidence.changeable, effect_of, overlooked, began, moved
+        )
 
 
 def _forget_before_change(evidence: Evidence, look: int) -> None:

@@ -19,6 +19,7 @@ class Shortfall(NamedTuple):
 
     subjects: tuple[str, ...]
     reason: str
+    forbidden: bool = False  # a rule stands in the way, so the agent refuses it
 
     def __str__(self) -> str:
         return f"{', '.join(self.subjects)}: {self.reason}"
@@ -98,6 +99,15 @@ class Brief(ABC):
     def inquiry(self, aspect: Aspect, belief: Belief) -> Inquiry:
         answers = {"yes": {aspect: frozenset({aspect})}, "no": {aspect: NOTHING}}
         return Inquiry(f"The looks do not agree. Is {show(aspect)} true?", answers)
+
+    def question(self, belief: Belief) -> Inquiry | None:
+        """What a person must say because, given what has been found, the goal could mean two things."""
+        return None
+
+    def findings(self, belief: Belief) -> list[str]:
+        """What the run found out. By default, the facts that its skills can reveal."""
+        revealed = {name for skill in self.skills.values() for name in skill.contract.reveals}
+        return sorted(show(fact) for fact in belief.facts if fact[0] in revealed)
 
     def caveats(self, belief: Belief) -> list[str]:
         """What the final report cannot speak for, beyond effects that no look could test."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from deskplan.domain.facts import State, Step
 from deskplan.perception.observation import NOTHING
+from deskplan.perception.reliability import Standard
 
 PRESUMED = "presumed"  # the source of what was told, remembered or predicted
 PERSON = "a person"
@@ -27,7 +28,16 @@ class Verdict(NamedTuple):
 class Evidence:
     """Everything read about an aspect since a skill last changed it."""
 
-    __slots__ = ("believed", "changeable", "latest", "readings", "set_by", "verdict", "vouched")
+    __slots__ = (
+        "believed",
+        "changeable",
+        "conclusive",
+        "latest",
+        "readings",
+        "set_by",
+        "verdict",
+        "vouched",
+    )
 
     def __init__(self, changeable: bool, set_by: Step | None = None) -> None:
         self.changeable = changeable
@@ -35,6 +45,7 @@ class Evidence:
         self.believed = NOTHING
         self.readings: deque[Reading] = deque(maxlen=WINDOW)
         self.latest: dict[str, State | None] = {}  # by view
+        self.conclusive = False  # the last reading settles it
         self.vouched = False  # a person confirmed what is believed
         # Kept until the next reading, so that what goes out of sight stays as sure as it was.
         self.verdict: Verdict | None = None
@@ -44,17 +55,18 @@ class Evidence:
         """Whether any look has had something to say."""
         return any(reading.source != PRESUMED for reading in self.readings)
 
-    def weigh(self, lead: int, witnesses: int) -> Verdict:
-        """Sure means ahead by `lead` readings, with `witnesses` sources in agreement."""
+    def weigh(self, standard: Standard) -> Verdict:
+        if self.conclusive:
+            return Verdict(self.readings[-1].value or NOTHING, standard.lead, sure=True)
         if self.verdict is None:
             vote = _weigh_changeable if self.changeable else _weigh_fixed
-            self.verdict = vote(self.readings, self.believed, lead, witnesses)
+            self.verdict = vote(self.readings, self.believed, standard)
         if self.vouched and (not self.changeable or self.verdict.value == self.believed):
-            return Verdict(self.believed, lead, sure=True)
+            return Verdict(self.believed, standard.lead, sure=True)
         return self.verdict
 
 
-def _weigh_fixed(readings: Sequence[Reading], held: State, lead: int, witnesses: int) -> Verdict:
+def _weigh_fixed(readings: Sequence[Reading], held: State, standard: Standard) -> Verdict:
     """Old readings count as much as new. Each view has one vote: it may repeat its own error."""
     tallies: dict[str, Counter[State]] = {}
     for value, source, _ in readings:
@@ -65,14 +77,13 @@ def _weigh_fixed(readings: Sequence[Reading], held: State, lead: int, witnesses:
     best = _leader(votes, held)
     backing = sum((tallies[s] for s in tallies if opinions[s] == best), Counter[State]())
     ahead = _margin(backing, best)
-    carried = votes[best] >= witnesses and _margin(votes, best) > 0
-    return Verdict(best, ahead, carried and ahead >= lead)
+    carried = votes[best] >= standard.witnesses and _margin(votes, best) > 0
+    return Verdict(best, ahead, carried and ahead >= standard.lead)
 
 
-def _weigh_changeable(
-    readings: Sequence[Reading], held: State, lead: int, witnesses: int
-) -> Verdict:
+def _weigh_changeable(readings: Sequence[Reading], held: State, standard: Standard) -> Verdict:
     """Recent readings decide. A view that has never shown the thing says nothing by omitting it."""
+    lead, omissions, witnesses = standard
     seers = {r.source for r in readings if r.value is not None and r.source != PRESUMED}
     newest_first = [
         r for r in reversed(readings) if r.value is not None or r.source in seers or not seers
@@ -80,7 +91,10 @@ def _weigh_changeable(
     sightings = [r for r in newest_first if r.value is not None][: 2 * lead - 1]
     silence = newest_first[: newest_first.index(sightings[0])] if sightings else newest_first
     silent = {reading.source for reading in silence}
-    gone = len(silence) >= lead and seers <= silent and (bool(seers) or len(silent) >= witnesses)
+    if seers:
+        gone = len(silence) >= omissions and seers <= silent
+    else:
+        gone = len(silence) >= lead and len(silent) >= witnesses
     if gone or not sightings:
         return Verdict(NOTHING if silence else held, len(silence), sure=gone)
 

@@ -24,6 +24,7 @@ class Observation(NamedTuple):
     objects: Mapping[str, str] = {}  # name to type
     # Could this look have shown the aspect with that value? If so, silence is evidence too.
     would_show: Callable[[Aspect, State], bool] = lambda aspect, value: False
+    conclusive: bool = False  # looking again would only repeat it, so it is not put to a vote
 
 
 class UnreadableReply(ValueError):

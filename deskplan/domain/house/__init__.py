@@ -1,0 +1,1 @@
+"""The house: its file, its floor plan, its goals and its PDDL domain."""

@@ -1,0 +1,129 @@
+"""The house's brief. It starts with a goal, and knows no room, door or object."""
+
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import replace
+from typing import Any
+
+from deskplan.domain.facts import Fact, State, Step
+from deskplan.domain.formula import TRUE, And, Literal
+from deskplan.domain.house.goal import STATION, HouseGoal
+from deskplan.domain.task import Task
+from deskplan.perception.belief import Belief
+from deskplan.perception.brief import Brief, Eased, Inquiry, Shortfall
+from deskplan.perception.house import readings, report
+from deskplan.perception.house.errands import Errand, Mission
+from deskplan.perception.house.hunches import COMMON_SENSE, Hunches
+from deskplan.perception.house.reply import STATUS, UNSEEN, Refusal
+from deskplan.perception.house.skills import house_domain, house_skills
+from deskplan.perception.house.wording import say
+from deskplan.perception.observation import Aspect, Observation, checked
+
+
+class HouseBrief(Brief):
+    def __init__(self, goal: HouseGoal, hunches: Hunches = COMMON_SENSE) -> None:
+        self.goal, self._hunches = goal, hunches
+        self.domain = house_domain()
+        self.skills = house_skills()
+        self._status = UNSEEN  # the latest, for the distances and ages that facts do not hold
+        self._flat: Refusal | None = None  # the latest refusal for want of charge
+
+    def saved_goal(self) -> Any:
+        return self.goal.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    def with_saved_goal(self, saved: Any) -> "HouseBrief":
+        return HouseBrief(HouseGoal.model_validate(saved), self._hunches)
+
+    def told(self) -> Observation:
+        return Observation({}, self.domain.constants)
+
+    def read_look(self, data: Mapping[str, Any]) -> Observation:
+        self._status = status = checked(STATUS, data)
+        if status.refusal and status.refusal.rule == "battery":
+            self._flat = status.refusal
+        return readings.read_status(status)
+
+    def aspect_of(self, fact: Fact) -> Aspect | None:
+        return readings.aspect_of(fact)
+
+    def task(self, belief: Belief) -> Task:
+        """What the goal names and no reply has yet shown stands in the task under its description."""
+        mission = self._mission(belief.facts)
+        sought = {e.goal[1]: "thing" for e in mission.errands if e.goal[0] in ("lies", "located")}
+        objects = sought | dict.fromkeys(sorted(mission.rooms), "room") | belief.objects
+        init = frozenset({*belief.facts, *self._implied(mission)})
+        goal = And(tuple(Literal.of(errand.goal) for errand in mission.errands))
+        return Task(self.domain, objects, init, goal, name="house")
+
+    def ease(self, task: Task) -> Eased:
+        """Plan for the first errand that can be run, in the hope that the nearest place will do."""
+        given_up = {name: step for step in task.banned for name in step.args[:1]}
+        given_up |= {step.args[-1]: step for step in task.banned if step.action == "navigate"}
+        shortfalls, eased = [], None
+        for errand in self._mission(task.init).errands:
+            if errand.goal in task.init:
+                continue
+            places = [place for place in errand.places if place not in given_up]
+            if obstacle := errand.obstacle or self._stranded(task) or _failed(errand, given_up):
+                shortfalls.append(Shortfall(errand.goal[1:2], obstacle, errand.forbidden))
+            elif eased is None:
+                others = {f for f in task.init if f[0] == "may-show" and f[1] not in places[:1]}
+                goal = Literal.of(errand.first or errand.goal)
+                eased = replace(task, init=task.init - others, goal=goal)
+        return Eased(eased or replace(task, goal=TRUE), tuple(shortfalls))
+
+    def question(self, belief: Belief) -> Inquiry | None:
+        for description, rivals in self._mission(belief.facts).doubts.items():
+            aspect = ("meant", description)
+            answers = {o.name: {aspect: frozenset({(*aspect, o.name)})} for o in rivals}
+            places = " or ".join(f"{o.name} in {o.room or 'the hand'}" for o in rivals)
+            return Inquiry(f"Which do you mean by {description!r}: {places}?", answers)
+        return None
+
+    def describe(self, aspect: Aspect, value: State) -> str:
+        for predicate, *arguments in sorted(value):
+            if predicate in readings.PHRASE_OF:
+                return readings.PHRASE_OF[predicate].format(*arguments)
+        if aspect[0] in ("at", "in"):
+            return "the robot is somewhere else"
+        if aspect[0] == "where":
+            return f"{aspect[1]} is not where it was seen"
+        return super().describe(aspect, value)
+
+    def findings(self, belief: Belief) -> list[str]:
+        return list(report.findings(self._status, self._mission(belief.facts)))
+
+    def caveats(self, belief: Belief) -> list[str]:
+        return list(report.blind_spots(self._status))
+
+    def _mission(self, facts: Set[Fact]) -> Mission:
+        meant = {fact[1]: fact[2] for fact in facts if fact[0] == "meant"}
+        return Mission(self.goal, self._status, meant, self._hunches)
+
+    def _implied(self, mission: Mission) -> Iterator[Fact]:
+        status = self._status
+        yield from (("within", room, room) for room in mission.rooms)
+        yield from (("within", v.name, room.name) for room in status.rooms for v in room.viewpoints)
+        yield from (("located", thing.name) for thing in status.objects if not thing.missing)
+        yield from (("may-show", p, e.goal[1]) for e in mission.errands for p in e.places)
+        if not status.robot.holding:
+            yield ("hand-empty",)
+
+    def _stranded(self, task: Task) -> str | None:
+        """The figures of the refusal, if there is no way left to lift it."""
+        station = self._status.station
+        tried = any(step.args[:1] == (STATION,) for step in task.banned)
+        usable = station and station.reachable and not station.occupied
+        findable = not (self._status.is_explored or (station and station.occupied))
+        if ("needs-charge",) not in task.init or ((usable or findable) and not tried):
+            return None
+        reasons = [say("battery", **vars(self._flat))] if self._flat else []
+        if not station or station.occupied:
+            reasons.append(say("occupied", room=station.room) if station else say("no_station"))
+        return "; ".join(reasons) or readings.PHRASE_OF["needs-charge"]
+
+
+def _failed(errand: Errand, given_up: Mapping[str, Step]) -> str | None:
+    names = [*errand.goal[1:], *(errand.first or ())[1:]]
+    if errand.places and given_up.keys() >= set(errand.places):
+        names += errand.places
+    return next((f"gave up on {given_up[name]}" for name in names if name in given_up), None)

@@ -1,0 +1,198 @@
+"""The goal as it stands, given what has been found: a list of errands, in the order to run them."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from deskplan.domain.facts import Fact
+from deskplan.domain.house.goal import (
+    STATION,
+    Condition,
+    Fetch,
+    HouseGoal,
+    any_will_do,
+    fits,
+    room_called,
+    singles_out,
+)
+from deskplan.perception.house.hunches import Hunches, best_first, is_likely, likeliest_way_in
+from deskplan.perception.house.reply import MappedRoom, SeenObject, Status, Viewpoint
+from deskplan.perception.house.wording import say, ways_barred
+
+
+class Errand(NamedTuple):
+    goal: Fact
+    first: Fact | None = None  # what to plan for now, if it is less than the goal
+    places: tuple[str, ...] = ()  # where to look for the goal's subject, the best first
+    obstacle: str | None = None  # why it cannot be done
+    forbidden: bool = False  # the obstacle is a rule
+
+
+class Mission:
+    """`meant` has a person's answers: the object that each ambiguous description stands for."""
+
+    def __init__(
+        self, goal: HouseGoal, status: Status, meant: Mapping[str, str], hunches: Hunches
+    ) -> None:
+        self.goal = goal  # with each condition that could be decided replaced by its branch
+        self.ruled_out: list[str] = []  # why a condition was taken to be false
+        self.doubts: dict[str, list[SeenObject]] = {}
+        self.rooms = set(status.map)  # and those that the goal names
+        self._status, self._meant, self._hunches = status, meant, hunches
+        self._taken: set[str] = set()
+        self.errands = list(self._errands())
+
+    def _errands(self) -> Iterator[Errand]:
+        while condition := self.goal.condition:
+            holds = self._decide(condition)
+            if isinstance(holds, Errand):
+                yield holds
+                return
+            self.goal = self.goal.branch(holds)
+        goal = self.goal
+        # Descriptions that leave no choice take their objects before "any box" does.
+        fetches = [self._fetch(f) for f in sorted(goal.fetch, key=lambda f: any_will_do(f.object))]
+        yield from sorted(fetches, key=lambda errand: errand.goal[1] != self._status.robot.holding)
+        yield from map(self._find, goal.find)
+        yield from self._visits(goal)
+        if goal.go:
+            room = self._room(goal.go)
+            yield self._needing(Errand(("in", room)), room)
+        if goal.dock:
+            yield self._dock()
+
+    def _decide(self, condition: Condition) -> bool | Errand:
+        """Whether it holds, or else the errand that will tell."""
+        if condition.seen:
+            room = condition.room and self._room(condition.room)
+            if self._matches(condition.seen, room):
+                return True
+            search = self._search(Errand(("located", condition.seen)), room)
+            if not search.obstacle or (room and not self._is_open(room)):
+                return search
+            self.ruled_out.append(search.obstacle)
+            return False
+        if station := self._status.station:
+            return station.occupied == (condition.station == "occupied")
+        return self._needing_station(Errand(("reachable", STATION)))
+
+    def _fetch(self, fetch: Fetch) -> Errand:
+        to, source = self._room(fetch.to), fetch.source and self._room(fetch.source)
+        delivery = self._needing(Errand(("lies", fetch.object, to)), to)
+        errand = delivery._replace(first=("holding", fetch.object))
+        thing = self._choose(fetch.object, source)
+        if rivals := self.doubts.get(fetch.object):
+            names = " or ".join(rival.name for rival in rivals)
+            return errand._replace(obstacle=say("ambiguous", what=fetch.object, names=names))
+        if thing is None:
+            return errand if errand.obstacle else self._search(errand, source)
+        self._taken.add(thing.name)
+        errand = errand._replace(goal=("lies", thing.name, to), first=("holding", thing.name))
+        if errand.obstacle or thing.room is None:
+            return errand._replace(first=delivery.first)
+        if thing.missing:
+            return self._search(errand, None, thing)
+        return self._needing(errand, thing.room)
+
+    def _choose(self, description: str, room: str | None) -> SeenObject | None:
+        """The one object that is meant. 'The box' is not the first box seen, if it could be two."""
+        found = [
+            thing for thing in self._matches(description, room) if thing.name not in self._taken
+        ]
+        found = [thing for thing in found if self._meant.get(description) in (None, thing.name)]
+        if len(found) > 1 and not any_will_do(description):
+            self.doubts[description] = found
+            return None
+        for thing in sorted(found, key=lambda thing: (not thing.carried, thing.missing)):
+            if any_will_do(description):
+                will_do = thing.room is None or self._is_open(thing.room)
+            else:
+                will_do = singles_out(description, thing.name, thing.kind, thing.colour)
+            if will_do or description in self._meant:
+                return thing
+        return found[0] if found and not self._unsearched(room) else None
+
+    def _find(self, description: str) -> Errand:
+        for thing in sorted(self._matches(description, None), key=lambda thing: thing.missing):
+            errand = Errand(("located", thing.name))
+            return self._search(errand, None, thing) if thing.missing else errand
+        return self._search(Errand(("located", description)), None)
+
+    def _visits(self, goal: HouseGoal) -> Iterator[Errand]:
+        status, rooms = self._status, dict.fromkeys(map(self._room, goal.named_visits))
+        if goal.covers_every_room:
+            rooms |= {room.name: None for room in status.rooms if not room.restricted}
+        views = [view for room, view in status.views() if room.name in rooms]
+        yield from (Errand(("scanned", v.name)) for v in sorted(views, key=lambda v: v.metres or 0))
+        for room in rooms:
+            if not self._is_open(room):
+                yield self._needing(Errand(("scanned", room)), room)
+
+    def _dock(self) -> Errand:
+        errand, station = Errand(("docked", STATION)), self._status.station
+        if station and station.occupied:
+            return errand._replace(obstacle=say("occupied", room=station.room))
+        return self._needing_station(errand)
+
+    # What the errands share.
+
+    def _room(self, said: str) -> str:
+        room = room_called(said, self._status.map)
+        self.rooms.add(room)
+        return room
+
+    def _is_open(self, room: str) -> bool:
+        return room in self._status.map and self._status.map[room].reachable
+
+    def _matches(self, description: str, room: str | None) -> list[SeenObject]:
+        return [
+            thing
+            for thing in self._status.objects
+            if fits(description, thing.name, thing.kind, thing.colour)
+            and room in (None, thing.room, thing.found_in)
+        ]
+
+    def _unsearched(
+        self, room: str | None, missing: SeenObject | None = None
+    ) -> list[tuple[MappedRoom, Viewpoint]]:
+        return [
+            (mapped, view)
+            for mapped, view in self._status.views()
+            if room in (None, mapped.name)
+            and (missing.could_show_from(view) if missing else view.scan_age is None)
+        ]
+
+    def _search(
+        self, errand: Errand, room: str | None, missing: SeenObject | None = None
+    ) -> Errand:
+        if room and not self._is_open(room):
+            return self._needing(errand._replace(first=("reachable", room)), room)
+        what = errand.goal[1]
+        if views := self._unsearched(room, missing):
+            sought = missing.kind if missing else what
+            return errand._replace(places=best_first(self._hunches, sought, views))
+        if room:
+            return errand._replace(obstacle=say("not_in", what=what, room=room))
+        reasons = [say("lost" if missing else "not_found", what=what), *ways_barred(self._status)]
+        return errand._replace(obstacle="; ".join(reasons))
+
+    def _needing(self, errand: Errand, room: str) -> Errand:
+        """While there is more to explore, a way to the room may yet be found."""
+        mapped = self._status.map.get(room)
+        if mapped and mapped.restricted:
+            return errand._replace(obstacle=say("restricted", room=room), forbidden=True)
+        if mapped and not mapped.reachable and (place := likeliest_way_in(mapped, self._status)):
+            return errand._replace(first=("at", place))
+        if self._is_open(room) or not self._status.is_explored:
+            return errand
+        reasons = [say("no_way" if mapped else "no_room", room=room), *ways_barred(self._status)]
+        return errand._replace(obstacle="; ".join(reasons))
+
+    def _needing_station(self, errand: Errand) -> Errand:
+        if station := self._status.station:
+            return self._needing(errand, station.room)
+        for room, view in self._status.views():
+            if not view.visited and is_likely(self._hunches, STATION, room.name):
+                return errand._replace(first=("at", view.name))
+        if not self._status.is_explored:
+            return errand
+        return errand._replace(obstacle="; ".join([say("no_station"), *ways_barred(self._status)]))
