@@ -36,3 +36,12 @@ def deskplan(tmp_path):
         return done
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has all the data and programs, so there a skip means that something is broken."""
+    report = yield
+    if report.skipped and os.environ.get("DESKPLAN_NO_SKIPS"):
+        report.outcome = "failed"
+    return report

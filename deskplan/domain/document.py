@@ -26,6 +26,11 @@ from deskplan.errors import InputError, did_you_mean
 MAX_DEPTH = 32
 MAX_VALUES = 1_000_000  # counted with every alias expanded
 MAX_NAME_LENGTH = 200
+_SYNTAX_ADVICE = {
+    "\t": " Indent with spaces, not tabs.",
+    "```": " Remove the Markdown fence.",
+    "\N{NO-BREAK SPACE}": " It has a no-break space; type a plain one.",
+}
 
 Location: TypeAlias = tuple[str | int, ...]
 
@@ -105,15 +110,18 @@ def _explain(error: ErrorDetails, model: type[Section]) -> tuple[Location, str]:
             return where, f"{dotted}: {cause}"
         case "extra_forbidden":
             key = str(where[-1])
-            hint = did_you_mean(key, _keys_at(where[:-1], model))
-            if ":" in key:
-                hint = " Put a space after the colon."
+            hint = " Put a space after the colon." if ":" in key else _advice(key)
+            hint = hint or did_you_mean(key, _keys_at(where[:-1], model))
             return where, f"{parent} has an unknown key, {key!r}.{hint}"
         case "missing":
             return where, f"{parent} needs {where[-1]!r}."
         case "model_type" | "dict_type":
             return where, f"{dotted} should hold 'key: value' pairs, not {error['input']!r:.60}."
     return where, f"{dotted}: {error['msg']}, not {error['input']!r:.60}."
+
+
+def _advice(text: str) -> str:
+    return next((advice for sign, advice in _SYNTAX_ADVICE.items() if sign in text), "")
 
 
 def _keys_at(where: Location, model: type[Section]) -> list[str]:
@@ -224,5 +232,5 @@ class _Tree:
         message = f"{self._source}:{line + 1}: not valid YAML: {error.problem}"
         if (mark := error.context_mark) and mark.line != line:
             message += f" ({error.context} from line {mark.line + 1})"
-        tabbed = any("\t" in row for row in text.split("\n")[line : line + 1])
-        return message + (". Indent with spaces, not tabs." if tabbed else ".")
+        row = "".join(text.split("\n")[line : line + 1])
+        return f"{message}, at {row.strip()[:60]!r}.{_advice(row)}"

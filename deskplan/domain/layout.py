@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Literal, Self
+from unicodedata import normalize
 
 from pydantic import Field, model_validator
 
@@ -86,13 +87,9 @@ class Layout(Rules):
 
     def _check_names(self, objects: dict[str, Item]) -> None:
         taken = {kind for bin_ in self.bins.values() for kind in bin_.takes}
-        folded = {kind.casefold(): kind for kind in taken}
-        for name, item in objects.items():
-            if name in self.bins:
-                raise Mistake(("objects", name), f"{name!r} names both a bin and an object.")
-            if item.kind not in taken and (twin := folded.get(item.kind.casefold())):
-                message = f"{name} is a {item.kind!r}, but bins take {twin!r}. Spell them alike."
-                raise Mistake(("objects", name, "kind"), message)
+        for name in sorted(objects.keys() & self.bins.keys()):
+            raise Mistake(("objects", name), f"{name!r} names both a bin and an object.")
+        self._check_kinds(objects, taken)
         known = {*objects, *taken, *(item.kind for item in objects.values())}
         mentions: list[tuple[Location, str]] = [
             *((("goal", "put", word), word) for word in self.goal.put),
@@ -103,6 +100,26 @@ class Layout(Rules):
             if word not in known:
                 hint = did_you_mean(word, known)
                 raise Mistake(where, f"{word!r} is neither an object nor a kind.{hint}")
+
+    def _check_kinds(self, objects: dict[str, Item], taken: set[str]) -> None:
+        """A slip in a kind would quietly leave objects on the desk, and the run would be "done"."""
+        kinds = {item.kind for item in objects.values()}
+        twins = {_stem(kind): kind for kind in sorted(taken)}
+        for kind in sorted(taken - kinds):
+            if kinds.issuperset(kind.split()):  # a list with its commas left out
+                twins |= dict.fromkeys(map(_stem, kind.split()), kind)
+        named = {*taken, *self.goal.put, *self.goal.leave}
+        for name, item in objects.items():
+            if named.isdisjoint((name, item.kind)) and (twin := twins.get(_stem(item.kind))):
+                raise Mistake(
+                    ("objects", name, "kind"),
+                    f"{name} is a {item.kind!r}, but bins take {twin!r}. "
+                    "Spell them alike, or list it under goal.leave.",
+                )
+
+
+def _stem(kind: str) -> str:
+    return normalize("NFKC", kind).casefold().strip("\"'“”‘’ ").removesuffix("s")
 
 
 def _check_stacks(objects: dict[str, Item]) -> None:

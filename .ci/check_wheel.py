@@ -1,0 +1,67 @@
+"""Install deskplan as a stranger would, outside the checkout, and use it.
+
+By default: the wheel with no extras. With --all: also from a git URL, and with each extra.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ROOT / "examples"
+# For each extra, a command that needs it.
+NEEDS = {
+    "downward": ["plan", "layout.yaml", "--engine", "fast-downward"],
+    "engines": ["plan", "layout.yaml", "--engine", "pyperplan"],
+    "physics": ["solve", EXAMPLES / "arm" / "desk.yaml", "--rig", "physics"],
+}
+
+
+def run(*command: object, folder: Path, check: bool = True) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
+    if check and done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return done
+
+
+def build(folder: Path) -> Path:
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, ROOT, folder=folder)
+    (wheel,) = folder.glob("deskplan-*.whl")
+    tracked = set(run("git", "ls-files", "deskplan", folder=ROOT).stdout.split())
+    if missing := tracked - set(zipfile.ZipFile(wheel).namelist()):
+        sys.exit(f"Not in the wheel: {sorted(missing)}")
+    return wheel
+
+
+def try_out(source: str, extra: str = "") -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run(sys.executable, "-m", "venv", "env", folder=folder)
+        programs = folder / "env" / "bin"
+        run(programs / "pip", "install", f"deskplan[{extra}] @ {source}", folder=folder)
+        deskplan = programs / "deskplan"
+        run(deskplan, "--help", folder=folder)
+        run(deskplan, "init", folder=folder)
+        solved = run(deskplan, "solve", "layout.yaml", "--out", "run", "--json", folder=folder)
+        assert json.loads(solved.stdout)["verdict"]["passed"]
+        run(deskplan, "report", "run", folder=folder)
+        run(deskplan, "solve", EXAMPLES / "house.yaml", folder=folder)
+        if extra in NEEDS:
+            run(deskplan, *NEEDS[extra], folder=folder)
+        if not extra:
+            advice = run(deskplan, *NEEDS["physics"], folder=folder, check=False).stderr
+            assert f"deskplan[physics] @ {source}" in advice, advice
+    print(f"ok: deskplan[{extra}] from {source.partition(':')[0]}", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        wheel = build(Path(scratch)).as_uri()
+        try_out(wheel)
+        if "--all" in sys.argv:
+            try_out(f"git+{ROOT.as_uri()}")
+            for extra in ("downward", "engines", "llm", "arm", "physics", "cluster", "all"):
+                try_out(wheel, extra)
