@@ -25,7 +25,7 @@ _BARE = re.compile(rf'((?:{_QUOTED}|[^()"#`])++)(?:\(\d++\))?[\s`]*+')
 _REMARK = re.compile(r"#|//|[-–—:]\s")
 _NOT_A_STEP = re.compile(
     r"#|//|\[?plan(?: end)?\]?$|[^()]*:\**$|[-=*_]*$"
-    r"|\(?(?:total[ -]|plan )?(?:cost|length|steps|makespan)\s*[:=]?\s*\d",
+    r"|(?:\((?=[\w -]+[:=]\s))?(?:total[ -]|plan )?(?:cost|length|steps|makespan)\s*+[:=]?\s*+\d",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"[A-Z][^()]* [^()]*[.!]$")
@@ -36,23 +36,35 @@ def read_plan(path: Path) -> Plan:
 
 
 def parse_plan(text: str, source: str = "plan") -> Plan:
-    """Steps may be `(pick a)`, `pick(a)` or `pick a`. `deskplan plan --json` is read too."""
-    text = text.removeprefix("\ufeff")
+    """Steps may be `(pick a)`, `pick(a)` or `pick a`. `deskplan plan --json` is read too.
+
+    A garbled line is a fault of the plan, not of the file: it becomes a step that no domain has.
+    """
+    lines = _unfenced(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
+    if re.match(r'\s*(?:\{|\[\s*["\]])', text := "\n".join(lines)):
+        lines = _from_json(text, source)
     steps: list[Step] = []
-    for number, line in _statements(_from_json(text, source) or re.split(r"\r\n?|\n", text)):
+    for line in _statements(lines):
         try:
-            steps += _steps(line)
+            steps += list(_steps(line))
         except ValueError:
-            raise InputError(
-                f"{source}:{number}: cannot read {line[:60]!r} as a step. "
-                "Write (action argument …), and start a comment with ';'."
-            ) from None
+            steps.append(Step(line[:200]))
     return tuple(steps)
 
 
-def _from_json(text: str, source: str) -> list[str] | None:
-    if not re.match(r'\s*(?:\{|\[\s*["\]])', text):
-        return None
+def _unfenced(lines: list[str]) -> list[str]:
+    """Where there are code fences, only what is inside them."""
+    inside = not any(map(_FENCE.match, lines))
+    kept = []
+    for line in lines:
+        if _FENCE.match(line):
+            inside = not inside
+        elif inside:
+            kept.append(line)
+    return kept
+
+
+def _from_json(text: str, source: str) -> list[str]:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -60,24 +72,22 @@ def _from_json(text: str, source: str) -> list[str] | None:
     steps = value.get("plan") if isinstance(value, dict) else value
     if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps):
         raise InputError(f'{source}: a JSON plan is a list of steps, such as ["(pick pen)"].')
-    return steps or [""]
+    return steps
 
 
-def _statements(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """The numbered lines that should hold steps. Where there are code fences, those inside."""
-    inside = not any(map(_FENCE.match, lines))
-    kept: list[tuple[int, str]] = []
-    for number, line in enumerate(lines, 1):
-        if _FENCE.match(line):
-            inside = not inside
-        elif inside and (code := _without_comment(line)) and not _NOT_A_STEP.match(code):
-            if kept and _runs_on(kept[-1][1], code):
-                kept[-1] = kept[-1][0], f"{kept[-1][1]} {code}"
-            else:
-                kept.append((number, code))
+def _statements(lines: list[str]) -> list[str]:
+    """The lines that should hold steps."""
+    kept: list[str] = []
+    for code in map(_without_comment, lines):
+        if _NOT_A_STEP.match(code):
+            continue
+        if kept and _runs_on(kept[-1], code):
+            kept[-1] += f" {code}"
+        else:
+            kept.append(code)
     # Talk before and after a plan is passed over. Within it, it could be a step, so it is kept.
-    plain = [at for at, (_, code) in enumerate(kept) if not _SENTENCE.match(code[:1000])]
-    yield from kept[plain[0] : plain[-1] + 1] if plain else kept
+    plain = [at for at, code in enumerate(kept) if not _SENTENCE.match(code[:1000])]
+    return kept[plain[0] : plain[-1] + 1] if plain else kept
 
 
 def _without_comment(line: str) -> str:

@@ -50,6 +50,8 @@ def misfit(task: Task, step: Step) -> str | None:
     """Why a step can be used in no state at all, if that is so."""
     operators = task.domain.operators
     if step.action not in operators:
+        if not step.action or not set(step.action).isdisjoint('()" '):
+            return "this cannot be read as a step. Write (action argument …)."
         return f"{step.action!r} is not an action.{did_you_mean(step.action, operators)}"
     parameters = operators[step.action].parameters
     if len(step.args) != len(parameters):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,11 +14,12 @@ from deskplan.planner import subtask
 from deskplan.planner.agenda import Agenda
 from deskplan.planner.answer import Status
 from deskplan.planner.budget import Budget, TooHard
-from deskplan.planner.sketch import Sketcher, Way
+from deskplan.planner.sketch import Sketcher
+from deskplan.planner.ways import Way
 from deskplan.planner.workspace import Workspace
 
-_MAX_OBJECTS = 7  # an errand with more is run in stages
-_STAGE = 3  # steps of a sketch
+_FEW_OBJECTS = 6  # an errand with more is run in stages, unless its search is easy
+_MANY_OBJECTS = 40  # with more, that is not even tried
 _MAX_SCENERY = 60  # objects with no errand that a subtask may take in
 _ROUNDS = 3  # of going back to goals that later errands undid
 _EASY = 12_000  # work; any number of subtasks may take this much
@@ -36,14 +38,15 @@ def goal_by_goal(
     state: Workspace, goals: Sequence[Formula], work: float, persist: bool
 ) -> Progress:
     """Plan from `state`, which is used up. To `persist` is to go on past a goal that fails."""
-    first = _Run(state, goals, (), work, persist)
+    first = _Run(state, goals, work, persist)
     progress = first.run()
-    # A goal that had to be reached again and again, such as a door's being shut, is left for last.
+    # With hindsight, a goal that was reached again and again, such as a door's being shut, is left
+    # for last; and a choice is made in favour of what other errands need too.
     late = {goal for goal, times in first.reached.items() if times > 1}
-    if late and not progress.failed:
+    if (late or first.sketcher.had_choice) and not progress.failed:
         first.undo(0)
-        second = _Run(state, goals, late, work, persist).run()
-        if not second.failed and len(second.steps) <= len(progress.steps):
+        second = _Run(state, goals, work, persist, late, first.sketcher.demand).run()
+        if not second.failed and len(second.steps) < len(progress.steps):
             return second
     return progress
 
@@ -53,13 +56,14 @@ class _Run:
         self,
         state: Workspace,
         goals: Sequence[Formula],
-        late: Collection[Formula],
         work: float,
         persist: bool,
+        late: Collection[Formula] = (),
+        popular: Counter[Formula] | None = None,
     ) -> None:
         self._state, self._goals, self._persist = state, goals, persist
         self._agenda = Agenda(state.task.domain, goals, late)
-        self._sketcher = Sketcher(state, work / 2)
+        self.sketcher = Sketcher(state, work / 2, popular)
         self._subtask_work = work
         self._pool = Budget(work, state.budget.deadline)  # for subtasks that are not easy
         self._charged: set[subtask.Subtask] = set()  # counted once, cached or not
@@ -83,7 +87,7 @@ class _Run:
     def undo(self, steps_kept: int) -> None:
         while len(self._done) > steps_kept:
             self._state.undo(self._done.pop()[1])
-            self._sketcher.hopeless.clear()
+            self.sketcher.hopeless.clear()
 
     def _round(self) -> bool:
         """Run every errand, each after those that it is entangled with. False if we stop short."""
@@ -123,44 +127,50 @@ class _Run:
     def _sketch(self, wanted: list[Formula]) -> list[Way] | None:
         ways: list[Way] = []
         for goal in wanted:
-            if (more := self._sketcher.sketch(goal)) is None:
+            if (more := self.sketcher.sketch(goal)) is None:
                 return None
             ways += more
         return ways
 
     def _reach(self, wanted: list[Formula], ways: list[Way]) -> bool:
         """Take steps that make `wanted` true; or take none."""
-        start = len(self._done)
+        size = len(_objects(wanted, ways))
+        if size <= _FEW_OBJECTS:
+            return self._solve(wanted, ways)
+        if size <= _MANY_OBJECTS:
+            with suppress(TooHard):
+                if self._search(_objects(wanted, ways), wanted, _EASY):
+                    return True
+        start, reached = len(self._done), False
         try:
-            if len(_objects(wanted, ways)) <= _MAX_OBJECTS:
-                return self._solve(wanted, ways)
-            stages = [way.result for way in ways[_STAGE - 1 :: _STAGE]]
-            for stage in (*([goal] for goal in stages + wanted), wanted):
-                if not all(map(self._state.holds, stage)):
-                    nearer = self._sketch([goal for goal in stage if not self._state.holds(goal)])
-                    if nearer is None or not self._solve(stage, nearer):
-                        return False
-            return True
+            for stage in (*([way.result] for way in _lead_up(ways)), wanted):
+                if missing := [goal for goal in stage if not self._state.holds(goal)]:
+                    nearer = self._sketch(missing)
+                    if nearer is None or not self._solve(missing, nearer):
+                        break
+            reached = all(map(self._state.holds, wanted))
         finally:
-            if len(self._done) > start and not all(map(self._state.holds, wanted)):
+            if not reached:
                 self.undo(start)
+        return reached
 
     def _solve(self, wanted: list[Formula], ways: list[Way]) -> bool:
         """Search ever wider subtasks, until one has a plan that also works on the whole state."""
-        for objects in self._widening(wanted, ways):
-            kept = self._kept(objects)
-            small, names = subtask.cut(self._state, objects, wanted, kept)
-            answer, work = subtask.solve(small, self._subtask_work)
-            if work > _EASY and small not in self._charged:
-                self._charged.add(small)
-                self._pool.spend(work)
-            if answer.status is Status.UNKNOWN:
-                raise TooHard
-            if answer.solved and self._take(
-                subtask.restore(answer.plan, small, names), wanted, kept
-            ):
-                return True
-        return False
+        choices = self._widening(wanted, ways)
+        return any(self._search(objects, wanted, self._subtask_work) for objects in choices)
+
+    def _search(self, objects: Collection[str], wanted: list[Formula], work: float) -> bool:
+        kept = self._kept(objects)
+        small, names = subtask.cut(self._state, objects, wanted, kept)
+        answer, spent = subtask.solve(small, work)
+        if min(spent, work) > _EASY and small not in self._charged:
+            self._charged.add(small)
+            self._pool.spend(spent)
+        if answer.status is Status.UNKNOWN:
+            raise TooHard
+        return answer.solved and self._take(
+            subtask.restore(answer.plan, small, names), wanted, kept
+        )
 
     def _widening(self, wanted: list[Formula], ways: list[Way]) -> Iterator[dict[str, None]]:
         objects = _objects(wanted, ways)
@@ -177,7 +187,8 @@ class _Run:
 
         def mend(broken: list[Formula]) -> None:
             for need in broken:
-                objects.update(_objects([need], sketcher.sketch(need) or []))
+                with suppress(TooHard):
+                    objects.update(_objects([need], sketcher.sketch(need) or []))
 
         changes = []
         try:
@@ -221,6 +232,14 @@ class _Run:
                 return True
         self.undo(start)
         return False
+
+
+def _lead_up(ways: list[Way]) -> list[Way]:
+    """All but the last few steps of a sketch, which are better searched together."""
+    cut = len(ways) - 1
+    while cut > 0 and len(_objects([], ways[cut - 1 :])) < _FEW_OBJECTS:
+        cut -= 1
+    return ways[:cut]
 
 
 def _steps(ways: Sequence[Way]) -> list[Step]:

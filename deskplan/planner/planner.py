@@ -14,6 +14,7 @@ from deskplan.operators.query import Query
 from deskplan.operators.statics import expand
 from deskplan.operators.validation import misfit, validate
 from deskplan.planner.answer import Answer, Route, Status
+from deskplan.planner.bound import least_cost
 from deskplan.planner.budget import Deadline, LimitHit, TooHard
 from deskplan.planner.goal_by_goal import Progress, goal_by_goal
 from deskplan.planner.repair import prerequisites, salvage
@@ -26,6 +27,7 @@ __all__ = ["Answer", "Planner", "Route", "Status"]
 
 DEFAULT_TIMEOUT = 120.0
 
+_BOUND_PER_STEP = 1_000  # work
 _SMALL = 30  # objects
 _SECOND_OPINION = 10.0  # seconds
 
@@ -74,10 +76,12 @@ class _Call:
             if self._divides and (answer := self._bridge(rest)):
                 return answer
         progress = Progress(failed=self._goals)
-        if self._divides:
+        if not self._settings.engine:
             progress = goal_by_goal(self._start(), self._goals, work_allowed(), persist=False)
             if not progress.failed:
-                return self._polished(progress)
+                answer = self._polished(progress)
+                if not self._settings.optimal or self._is_cheapest(answer.plan):
+                    return answer
         if not progress.gave_up and (proof := self._proof(progress.failed)):
             return proof
         answer = self._whole(self._task, self._deadline, progress.gave_up)
@@ -158,6 +162,14 @@ class _Call:
             if other and other.solved and len(other.plan) < len(answer.plan):
                 answer = other
         return validated(self._task, answer)
+
+    def _is_cheapest(self, plan: Plan) -> bool:
+        """True only if that can be shown without a search."""
+        state = self._start()
+        state.budget.work = work_allowed() + _BOUND_PER_STEP * len(plan)
+        with suppress(TooHard):
+            return sum(state.cost(step) or 0 for step in plan) <= least_cost(state, self._goals)
+        return False
 
     def _hopeless(self, goals: Sequence[Formula]) -> Iterator[tuple[Formula, str]]:
         """The goals that working back from them proves to be out of reach, each with the reason."""

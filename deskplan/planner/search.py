@@ -11,10 +11,8 @@ from importlib import import_module
 from itertools import combinations
 from typing import Any
 
-from pyperplan.heuristics.lm_cut import LmCutHeuristic
-from pyperplan.heuristics.relaxation import hFFHeuristic
+from pyperplan.heuristics.relaxation import hFFHeuristic, hMaxHeuristic
 from pyperplan.search import astar_search, breadth_first_search, greedy_best_first_search
-from pyperplan.search.a_star import ordered_node_astar
 from pyperplan.task import Operator as Relaxed
 from pyperplan.task import Task as RelaxedTask
 
@@ -46,11 +44,9 @@ def search(task: Task, budget: Budget, optimal: bool = False) -> Answer:
         return _answer(breadth_first_search(space), space.conflict)
     space.stop_at = budget.work
     if optimal:
-        exact = not grounded.strata and not any(
-            e.condition for a in grounded.actions for e in a.effects
-        )
-        estimate = space.heuristic(LmCutHeuristic) if exact else lambda node: 0
-        found = astar_search(space, estimate, ordered_node_astar)
+        # The relaxation counts an axiom as a step, so with axioms it could overestimate.
+        estimate = (lambda node: 0) if grounded.strata else space.heuristic(hMaxHeuristic)
+        found = astar_search(space, estimate)
     else:
         found = greedy_best_first_search(space, space.heuristic(hFFHeuristic))
     return _answer(found, lambda: _NO_PLAN)

@@ -19,6 +19,15 @@ from deskplan.domain.task import Axiom, Domain, Effect, Operator, Task, closure
 from deskplan.errors import did_you_mean
 
 _ACTION_FIELDS = (":parameters", ":precondition", ":effect")
+# What a file uses counts, not what it declares, so these are only checked for their spelling.
+_REQUIREMENTS = """
+    :strips :typing :adl :equality :negation :negative-preconditions :disjunctive-preconditions
+    :existential-preconditions :universal-preconditions :quantified-preconditions
+    :conditional-effects :derived-predicates :domain-axioms :action-costs :fluents :numeric-fluents
+    :object-fluents :durative-actions :duration-inequalities :continuous-effects :time
+    :timed-initial-literals :preferences :constraints :goal-utilities :hierarchy
+    :method-preconditions :non-deterministic :probabilistic-effects :rewards
+""".split()  # noqa: SIM905
 _ARGUMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\s)(?<!\s-\s)[^\s()"]+')
 
 
@@ -64,7 +73,7 @@ def parse_goal(text: str, domain: Domain, objects: Iterable[str]) -> Formula:
 
 
 def _domain(block: Block) -> Domain:
-    _expect_kind(block, "domain")
+    _check_heading(block, "domain")
     unions: dict[str, Block] = {}
     block = _name_unions(block, unions)
     actions, axioms = _sections(block, ":action"), _sections(block, ":derived")
@@ -89,7 +98,7 @@ def _domain(block: Block) -> Domain:
 
 
 def _problem(block: Block, domain: Domain) -> Task:
-    _expect_kind(block, "problem")
+    _check_heading(block, "problem")
     scope = Scope.of(domain.types, domain.predicates, ())
     entries = (
         entry
@@ -109,20 +118,34 @@ def _problem(block: Block, domain: Domain) -> Task:
     for entry in init:
         if isinstance(entry, pddl.Assign):
             costs[entry.fluent.symbol, *entry.fluent.args] = entry.expression.value
-        elif entry.predicate in domain.derived:
-            raise Flaw(f"{entry.predicate!r} is derived, so :init cannot set it.", entry.predicate)
         else:
+            _check_fact(entry.predicate, entry.args, domain, objects)
             facts.append((entry.predicate, *entry.args))
     goal = scope.convert(goal)
     return Task(domain, objects, frozenset(facts), goal, name, costs if has_metric else None)
 
 
-def _expect_kind(block: Block, kind: str) -> None:
+def _check_fact(
+    predicate: str, names: tuple[str, ...], domain: Domain, objects: Mapping[str, str]
+) -> None:
+    if predicate in domain.derived:
+        raise Flaw(f"{predicate!r} is derived, so :init cannot set it.", predicate)
+    for name, parameter in zip(names, domain.predicates[predicate], strict=True):
+        if parameter.type not in domain.types[objects[name]]:
+            message = f"{name!r} has type {objects[name]}, but {predicate} needs {parameter.type}."
+            raise Flaw(message, name)
+
+
+def _check_heading(block: Block, kind: str) -> None:
     match block:
         case ["define", ["domain" | "problem" as found, *_], *_] if found != kind:
             raise Flaw(
                 f"this is a {found}, not a {kind}. Give the domain, then the problem.", found
             )
+    for word in (word for section in _sections(block, ":requirements") for word in section[1:]):
+        if word not in _REQUIREMENTS:
+            hint = did_you_mean(excerpt(word), _REQUIREMENTS)
+            raise Flaw(f"{excerpt(word)!r} is not a requirement.{hint}", word)
 
 
 def _sections(block: Block, keyword: str) -> list[Block]:
@@ -130,7 +153,6 @@ def _sections(block: Block, keyword: str) -> list[Block]:
 
 
 def _without(block: Block, *keywords: str) -> Block:
-    """Requirements are among those left out: what a file uses counts, not what it declares."""
     return [item for item in block if not (item and item[0] in keywords)]
 
 

@@ -66,6 +66,8 @@ class Scope(Context):
         inner = dict(self.variables)
         declared = []
         for entry in entries:
+            if entry.name.startswith("-"):
+                raise Flaw(f"put a space after the '-' of {entry.name!r}.", entry.name)
             if not entry.name.startswith("?"):
                 raise Flaw(f"{entry.name!r} should be a variable: ?{entry.name}.", entry.name)
             name = entry.name

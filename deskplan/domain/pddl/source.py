@@ -126,6 +126,8 @@ def _imbalance(words: list[str], depths: list[int]) -> Flaw:
     for word, depth in zip(words, depths, strict=True):
         if depth == 0:
             return Flaw("this ')' ends the definition, but more follows. Is it one too many?", word)
+        if depth == 1 and word.startswith(":"):
+            return Flaw(f"there is a ')' too many before {word}.", word)
         if word in _SECTIONS:
             if depth > 2:
                 break
@@ -142,7 +144,8 @@ def _as_flaw(error: BaseException) -> Flaw:
         return error if _line(error.item) else Flaw(error.message, block)
     if isinstance(error, SystemExit):
         return Flaw(" ".join(str(error).removeprefix("Error: ").split()) + ".", block)
-    return Flaw(f"this is not well-formed PDDL: {excerpt(block or [])}.", block)
+    hint = " Is an 'and' missing?" if block and isinstance(block[0], list) else ""
+    return Flaw(f"this is not well-formed PDDL: {excerpt(block or [])}.{hint}", block)
 
 
 def _line(item: object) -> int | None:

@@ -1,0 +1,164 @@
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from benchmarks.desks import DOMAINS, Desk
+from deskplan.domain.pddl.reader import parse_domain, parse_problem, parse_task, read_task
+from deskplan.domain.plan_file import parse_plan
+from deskplan.domain.task import rename
+from deskplan.errors import InputError
+from deskplan.operators.validation import validate
+from deskplan.planner import external
+from deskplan.planner.budget import Deadline
+from deskplan.planner.planner import Planner, Route, Status
+
+ROADS = """(define (domain roads) (:predicates (at ?x) (road ?x ?y) (fuel))
+  (:functions (total-cost) (toll ?x ?y))
+  (:action fill :effect (and (fuel) (increase (total-cost) 1)))
+  (:action drive :parameters (?x ?y) :precondition (and (at ?x) (road ?x ?y))
+    :effect (and (at ?y) (not (at ?x)) (increase (total-cost) (toll ?x ?y)))))"""
+TRIP = """(define (problem trip) (:domain roads) (:objects a b c)
+  (:init (at a) (road a b) (road b c) (road a c)
+         (= (toll a b) 1) (= (toll b c) 1) (= (toll a c) 5))
+  (:goal (at c)) (:metric minimize (total-cost)))"""
+
+
+def pigeons(holes):
+    """One pigeon too many: unsolvable, and hard to prove so."""
+    birds, boxes = [f"p{n}" for n in range(holes + 1)], [f"h{n}" for n in range(holes)]
+    return parse_task(
+        """(define (domain loft) (:predicates (loose ?p) (vacant ?h) (housed ?p) (in ?p ?h))
+             (:action house :parameters (?p ?h) :precondition (and (loose ?p) (vacant ?h))
+               :effect (and (housed ?p) (not (loose ?p)) (not (vacant ?h)))))""",
+        f"""(define (problem p) (:domain loft) (:objects {" ".join(birds + boxes)})
+              (:init {"".join(map("(loose {})".format, birds))}
+                     {"".join(map("(vacant {})".format, boxes))})
+              (:goal (and {"".join(map("(housed {})".format, birds))})))""",
+    )
+
+
+def office(seed):
+    return parse_task((DOMAINS / "office.pddl").read_text(), Desk.random(5, seed).problem("office"))
+
+
+def test_optimal_means_cheapest_not_shortest():
+    plan = Planner(optimal=True).plan(parse_task(ROADS, TRIP)).plan
+    assert plan == parse_plan("(drive a b) (drive b c)")
+
+
+def test_without_fast_downward_a_task_that_needs_it_says_what_to_install(no_downward):
+    answer = Planner(optimal=True).plan(parse_task(ROADS, TRIP))
+    assert answer.status is Status.UNKNOWN
+    assert "pip install" in answer.reason
+    assert "downward" in answer.reason
+
+
+def test_goals_that_cannot_hold_together_are_named():
+    answer = Planner().plan(parse_task(ROADS, TRIP.replace("(at c)", "(and (at b) (at c) (fuel))")))
+    assert answer.status is Status.UNSOLVABLE
+    assert answer.reason == "No sequence of steps makes (at b) and (at c) true together."
+
+
+def test_fast_downwards_exhaustive_search_counts_as_proof():
+    answer = Planner().plan(pigeons(8))
+    assert (answer.status, answer.route) == (Status.UNSOLVABLE, Route.FAST_DOWNWARD)
+
+
+@pytest.mark.parametrize("engine", [None, "fast-downward"])
+def test_a_time_limit_gives_unknown_and_leaves_no_process_behind(engine):
+    before = set(psutil.Process().children(recursive=True))
+    answer = Planner(timeout=1, engine=engine).plan(pigeons(25))
+    assert (answer.status, "time limit of 1 s" in answer.reason) == (Status.UNKNOWN, True)
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_the_time_limit_also_ends_the_search_in_this_process(no_downward):
+    assert Planner(timeout=0.5).plan(pigeons(25)).status is Status.UNKNOWN
+
+
+def test_a_task_with_too_many_ground_actions_is_refused_without_grounding_it():
+    task = parse_task(
+        """(define (domain wide) (:predicates (p ?a) (q ?a ?b ?c ?d ?e ?f) (left) (right))
+             (:action go :parameters (?a ?b ?c ?d ?e ?f)
+               :precondition (and (p ?a) (p ?b) (p ?c) (left))
+               :effect (and (q ?a ?b ?c ?d ?e ?f) (right) (not (left)))))""",
+        f"""(define (problem p) (:domain wide) (:objects {" ".join(f"o{n}" for n in range(80))})
+              (:init (left) {"".join(f"(p o{n})" for n in range(80))})
+              (:goal (and (q o1 o1 o1 o1 o1 o1) (q o2 o2 o2 o2 o2 o2))))""",
+    )
+    answer = Planner().plan(task)
+    assert answer.status is Status.UNKNOWN
+    assert "The action go has more ground instances than the limit" in answer.reason
+
+
+def test_solves_side_by_side_get_their_own_plans_and_leave_no_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tasks = [rename(office(seed), {"book_0": "clé (USB)"}) for seed in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda t: external.fast_downward(t, Deadline(60), False), tasks))
+    assert all(validate(task, a.plan).valid for task, a in zip(tasks, answers, strict=True))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_named_engine_plans_with_the_users_own_names():
+    task = rename(office(1), {"book_0": "a) (b; c"})
+    answer = Planner(engine="pyperplan").plan(task)
+    assert answer.route is Route.ENGINE
+    assert validate(task, answer.plan).valid
+
+
+def test_an_unknown_engine_is_refused_with_the_nearest_name():
+    with pytest.raises(InputError, match="Did you mean 'pyperplan'"):
+        Planner(engine="piperplan").plan(office(1))
+
+
+def test_planning_prints_nothing_and_adds_no_log_handler(capfd, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    assert Planner().plan(pigeons(3)).status is Status.UNSOLVABLE
+    assert (capfd.readouterr(), logging.root.handlers) == (("", ""), [])
+
+
+def test_a_plan_is_repaired_by_putting_back_what_it_counts_on():
+    task = parse_task(
+        """(define (domain oven) (:predicates (dough) (hot) (bread) (cake) (sugar))
+             (:action heat :effect (hot))
+             (:action sweeten :precondition (and (dough) (hot)) :effect (sugar))
+             (:action bake :precondition (dough) :effect (and (bread) (not (dough))))
+             (:action ice :precondition (and (bread) (sugar)) :effect (cake)))""",
+        "(define (problem p) (:domain oven) (:init (dough) (hot)) (:goal (cake)))",
+    )
+    rest = parse_plan("(sweeten) (bake) (ice)")
+    answer = Planner().replan(replace(task, init=frozenset({("dough",)})), rest)
+    assert (answer.route, answer.plan) == (Route.REPAIRED, (*parse_plan("(heat)"), *rest))
+
+
+def test_every_ipc_problem_gets_a_valid_plan(data):
+    folders = sorted((data / "ipc").iterdir())
+    assert len(folders) == 41
+    for folder in folders:
+        task = read_task(folder / "domain.pddl", folder / "problem.pddl")
+        answer = Planner().plan(task)
+        assert answer.solved, (folder.name, answer.reason)
+        assert validate(task, answer.plan).valid
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("blocksworld", 600), ("mystery", 600), ("unsolvable", 100)]
+)
+def test_every_planbench_problem_is_solved_or_proved_unsolvable(data, name, count):
+    folder = data / "planbench" / name
+    domain = parse_domain((folder / "domain.pddl").read_text())
+    lines = (folder / "problems.jsonl").read_text().splitlines()
+    assert len(lines) == count
+    for row in map(json.loads, lines):
+        task = parse_problem(row["pddl"], domain)
+        answer = Planner().plan(task)
+        if name == "unsolvable":
+            assert answer.status is Status.UNSOLVABLE, row["id"]
+        else:
+            assert answer.solved, row["id"]
+            assert validate(task, answer.plan).valid
