@@ -1,4 +1,4 @@
-"""An instruction as a house's goal. The model is shown the instruction, and nothing of the house."""
+"""An instruction as a house's goal. The model sees the instruction, and nothing of the house."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple

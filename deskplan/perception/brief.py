@@ -101,7 +101,7 @@ class Brief(ABC):
         return Inquiry(f"The looks do not agree. Is {show(aspect)} true?", answers)
 
     def question(self, belief: Belief) -> Inquiry | None:
-        """What a person must say because, given what has been found, the goal could mean two things."""
+        """What to ask a person if, given what has been found, the goal could mean two things."""
         return None
 
     def findings(self, belief: Belief) -> list[str]:

@@ -100,7 +100,7 @@ class House(Section):
             )
 
     def _check_goal(self) -> None:
-        """A goal may name a room that the house lacks, for the robot to find out. A typo may not."""
+        """A room that the house lacks is for the robot to find out, unless it looks like a typo."""
         for where, said in self.goal.rooms_named():
             unknown = room_called(said, self.rooms) not in self.rooms
             if unknown and (near := get_close_matches(said, self.rooms, n=1, cutoff=0.8)):

@@ -59,7 +59,7 @@ class HouseGoal(Section):
         return [room for room in self.visit if room != EVERY_ROOM]
 
     def branch(self, holds: bool) -> HouseGoal:
-        """The goal once its condition is decided. A branch's own ending overrides the common one."""
+        """The goal once its condition is decided. A branch's ending overrides the common one."""
         extra = (self.then if holds else self.otherwise) or HouseGoal()
         ending = extra if extra.go or extra.dock else self
         lists = {k: getattr(self, k) + getattr(extra, k) for k in ("fetch", "find", "visit")}
@@ -92,12 +92,12 @@ class HouseGoal(Section):
 
 
 def fits(description: str, name: str, kind: str, colour: str | None) -> bool:
-    """Whether the words could mean this object: its name, or its kind with or without its colour."""
+    """Whether the words could mean it: they are its name, its kind, or its colour and kind."""
     return _words(description) == _words(kind) or singles_out(description, name, kind, colour)
 
 
 def singles_out(description: str, name: str, kind: str, colour: str | None) -> bool:
-    """Whether the words say all that can be seen of it, so that there is no need to look further."""
+    """Whether the words say all that can be seen of it, so that no search need go further."""
     return _words(description) in (_words(name), _words(f"{colour or ''} {kind}"))
 
 

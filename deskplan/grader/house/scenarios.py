@@ -21,7 +21,7 @@ Changes = dict[str, Any]
 class Scenario(Section):
     level: int = 0
     say: str = Field("", description="The goal in words, for a language model.")
-    changes: Changes = {}
+    changes: Changes = Field({}, description="To the common house.")
     runs: tuple[Changes, ...] = ({},)
     ending: Ending = "done"
     about: str | None = Field(None, description="The room that makes the goal impossible.")

@@ -62,7 +62,7 @@ def _holds(body: Body, condition: Condition) -> bool | None:
     """None if the robot cannot know: then it may not take either branch, even the right one."""
     if condition.seen is None:
         station = body.house.station if body.chart.station else None
-        return station and station.occupied == (condition.station == "occupied")
+        return station.occupied == (condition.station == "occupied") if station else None
     if body.chart.objects.keys() & matching(body, condition.seen, condition.room):
         return True
     room = condition.room and room_called(condition.room, body.house.rooms)

@@ -46,7 +46,7 @@ class HouseBrief(Brief):
         return readings.aspect_of(fact)
 
     def task(self, belief: Belief) -> Task:
-        """What the goal names and no reply has yet shown stands in the task under its description."""
+        """What the goal names and no reply has yet shown is in the task under its description."""
         mission = self._mission(belief.facts)
         sought = {e.goal[1]: "thing" for e in mission.errands if e.goal[0] in ("lies", "located")}
         objects = sought | dict.fromkeys(sorted(mission.rooms), "room") | belief.objects
@@ -74,7 +74,9 @@ class HouseBrief(Brief):
     def question(self, belief: Belief) -> Inquiry | None:
         for description, rivals in self._mission(belief.facts).doubts.items():
             aspect = ("meant", description)
-            answers = {o.name: {aspect: frozenset({(*aspect, o.name)})} for o in rivals}
+            answers: dict[str, dict[Aspect, State]] = {
+                o.name: {aspect: frozenset({(*aspect, o.name)})} for o in rivals
+            }
             places = " or ".join(f"{o.name} in {o.room or 'the hand'}" for o in rivals)
             return Inquiry(f"Which do you mean by {description!r}: {places}?", answers)
         return None

@@ -1,4 +1,4 @@
-"""Where to look first. A hunch only orders a search: nothing is claimed or skipped because of it."""
+"""Where to look first. A hunch only orders a search: nothing is claimed or skipped on one."""
 
 import re
 from collections.abc import Iterable, Mapping, Set
@@ -36,7 +36,7 @@ def is_likely(hunches: Hunches, sought: str, room: str) -> bool:
 def best_first(
     hunches: Hunches, sought: str, views: Iterable[tuple[MappedRoom, Viewpoint]]
 ) -> tuple[str, ...]:
-    """The usual rooms; then here; then the far end of a passage, past its doors; then the nearest."""
+    """The usual rooms; here; the far end of a new passage, past its doors; the nearest."""
 
     def rank(pair: tuple[MappedRoom, Viewpoint]) -> tuple[int, float]:
         room, view = pair
@@ -46,16 +46,16 @@ def best_first(
         if not metres:
             return 1, 0
         if _words(room.name) & PASSAGES:
-            return (4, metres) if any(v.visited for v in room.viewpoints) else (2, -metres)
+            return (4, metres) if room.is_visited else (2, -metres)
         return 3, metres
 
     return tuple(view.name for _, view in sorted(views, key=rank))
 
 
 def likeliest_way_in(cut_off: MappedRoom, status: Status) -> str | None:
-    """Where to look for another door: the new viewpoint whose room is nearest to this one."""
+    """Where to look for another door: in the room nearest to it that has not been entered."""
     new = [
-        (dist(room.centre, cut_off.centre), view.metres, view.name)
+        (room.is_visited, dist(room.centre, cut_off.centre), view.metres, view.name)
         for room, view in status.views()
         if not view.visited
     ]

@@ -38,7 +38,7 @@ def aspect_of(fact: Fact) -> Aspect | None:
 
 
 def read_status(status: Status) -> Observation:
-    """The robot's own filter and map have fused its sensors already, so asking twice adds nothing."""
+    """The robot's filter and map have fused its sensors already, so asking twice adds nothing."""
     readings: dict[Aspect, State] = {}
     for fact in _facts(status):
         if aspect := aspect_of(fact):

@@ -40,6 +40,10 @@ class MappedRoom(Dated):
     viewpoints: list[Viewpoint]
 
     @property
+    def is_visited(self) -> bool:
+        return any(view.visited for view in self.viewpoints)
+
+    @property
     def scans(self) -> int:
         return sum(view.scan_age is not None for view in self.viewpoints)
 

@@ -1,4 +1,4 @@
-"""The final report: what was found and done, and what was not scanned and so cannot be spoken for."""
+"""The final report: what was found and done, and what was not scanned and so is not known."""
 
 from collections import Counter
 from collections.abc import Iterator

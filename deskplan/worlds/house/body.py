@@ -7,6 +7,7 @@ from typing import Self
 
 from deskplan.domain.house.file import House
 from deskplan.domain.house.floor import CELL, Cell, centre
+from deskplan.domain.house.goal import STATION
 from deskplan.domain.house.parts import Point
 from deskplan.hardware.refusal import refusal
 from deskplan.hardware.rig import LOOK, Reply, Status
@@ -147,14 +148,14 @@ class Body:
         if arrival >= BATTERY_FLOOR:
             text += f" and get back to the station with {arrival - back:.1f}%"
         text += f", under the floor of {BATTERY_FLOOR:g}%." + (
-            "" if self.docked else " Dock first."
+            "" if self.docked or target == STATION else " Dock first."
         )
         figures = {"battery": self.battery, "needs": needs, "arrival": arrival, "back": back}
         figures = {name: round(figure, 1) for name, figure in figures.items()}
         raise Stopped(refusal("battery", text, name=target, floor=BATTERY_FLOOR, **figures))
 
     def _charge_to_return(self, cell: Cell) -> float:
-        """The floor holds for the trip to the station too, so one must charge while one still can."""
+        """The floor holds for the trip to the station too, so charge while that is in reach."""
         station = self.house.station
         if self.docked or not (self.chart.station and station) or station.occupied:
             return 0.0

@@ -1,4 +1,4 @@
-"""What the robot's own sensors have shown it. Replies are made from this, and not from the house."""
+"""What the robot's own sensors have shown it. Replies are made from this alone."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""How a house really stands. Lengths are in metres. For the grader and the report, never the agent."""
+"""How a house really stands, in metres. For the grader and the report, never the agent."""
 
 from dataclasses import dataclass
 
