@@ -43,7 +43,8 @@ def plan(
         # Easing makes choices, such as which of two bins, and so may rule out the best plan.
         easier = given.planning_task if shortfalls or optimal else eased.task
     if pddl is not None:
-        write_pddl(specialise(easier), Path(pddl))
+        inputs = [Path(part) for part in task if isinstance(part, str | PathLike)]
+        write_pddl(specialise(easier), Path(pddl), spare=inputs)
     if shortfalls:
         return Answer(Status.UNSOLVABLE, reason=shortfalls)
     answer = Planner(timeout, optimal, engine).plan(easier)

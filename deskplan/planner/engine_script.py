@@ -15,6 +15,7 @@ def main(name: str, optimal: bool) -> int:
 
     factory = get_environment().factory
     get_environment().credits_stream = None
+    get_environment().error_used_name = False  # PDDL lets a type and a predicate share a name
     planners = [each for each in factory.engines if factory.engine(each).is_oneshot_planner()]
     if name not in planners:
         return _refuse(f"{name!r} is not an installed engine.{did_you_mean(name, planners)}")

@@ -62,9 +62,9 @@ class Grounded(NamedTuple):
 
 def ground(task: Task, budget: Budget) -> Grounded:
     options.options = _OPTIONS
+    budget.spend(_WORK_PER_LITERAL * _size(task) + _WORK_PER_ATOM * len(task.init))
     translation = Translation(task)
     theirs = translation.task()
-    budget.spend(_WORK_PER_LITERAL * _size(task) + _WORK_PER_ATOM * len(theirs.init))
     normalize.normalize(theirs)
     model = _reachable_atoms(theirs, budget)
     instances = sum(_instances(task, atom.predicate) for atom in model)

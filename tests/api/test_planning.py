@@ -56,3 +56,12 @@ def test_a_plan_for_files_validates_as_steps_and_as_lines(tmp_path, style):
     steps = plan(*files).plan
     assert validate(*files, plan=steps).valid
     assert not validate(*files, plan=[str(step) for step in steps[1:]]).valid
+
+
+def test_writing_pddl_never_overwrites_the_tasks_own_files(tmp_path):
+    domain, problem = Desk.random(3).write("office", tmp_path)
+    problem = problem.rename(tmp_path / "problem.pddl")
+    before = problem.read_text()
+    with pytest.raises(InputError, match="one of the task's own files"):
+        plan(domain, problem, pddl=tmp_path)
+    assert problem.read_text() == before

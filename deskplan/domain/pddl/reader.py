@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,15 @@ from fast_downward.translate import pddl
 from fast_downward.translate.pddl_parser import parsing_functions as parser
 
 from deskplan.domain.files import read_text
-from deskplan.domain.formula import Formula, Literal, Term, literals, substitute
+from deskplan.domain.formula import Formula, Literal, Term, all_of, literals, substitute
+from deskplan.domain.pddl.blocks import (
+    check_heading,
+    groups,
+    name_unions,
+    sections,
+    take_conjuncts,
+    without,
+)
 from deskplan.domain.pddl.names import encode
 from deskplan.domain.pddl.scope import Scope
 from deskplan.domain.pddl.source import Block, Context, Flaw, excerpt, interpret
@@ -19,15 +27,6 @@ from deskplan.domain.task import Axiom, Domain, Effect, Operator, Task, closure
 from deskplan.errors import did_you_mean
 
 _ACTION_FIELDS = (":parameters", ":precondition", ":effect")
-# What a file uses counts, not what it declares, so these are only checked for their spelling.
-_REQUIREMENTS = """
-    :strips :typing :adl :equality :negation :negative-preconditions :disjunctive-preconditions
-    :existential-preconditions :universal-preconditions :quantified-preconditions
-    :conditional-effects :derived-predicates :domain-axioms :action-costs :fluents :numeric-fluents
-    :object-fluents :durative-actions :duration-inequalities :continuous-effects :time
-    :timed-initial-literals :preferences :constraints :goal-utilities :hierarchy
-    :method-preconditions :non-deterministic :probabilistic-effects :rewards
-""".split()  # noqa: SIM905
 _ARGUMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\s)(?<!\s-\s)[^\s()"]+')
 
 
@@ -73,11 +72,11 @@ def parse_goal(text: str, domain: Domain, objects: Iterable[str]) -> Formula:
 
 
 def _domain(block: Block) -> Domain:
-    _check_heading(block, "domain")
+    check_heading(block, "domain")
     unions: dict[str, Block] = {}
-    block = _name_unions(block, unions)
-    actions, axioms = _sections(block, ":action"), _sections(block, ":derived")
-    header = _without(block, ":requirements", ":action", ":derived")
+    block = name_unions(block, unions)
+    actions, axioms = sections(block, ":action"), sections(block, ":derived")
+    header = without(block, ":requirements", ":action", ":derived")
     name, _, declared, _, constants, predicates, _, functions, _, _ = parser.parse_domain_pddl(
         Context(), header
     )
@@ -98,18 +97,20 @@ def _domain(block: Block) -> Domain:
 
 
 def _problem(block: Block, domain: Domain) -> Task:
-    _check_heading(block, "problem")
+    check_heading(block, "problem")
     scope = Scope.of(domain.types, domain.predicates, ())
     entries = (
         entry
-        for section in _sections(block, ":objects")
-        for group in _groups(section[1:])
+        for section in sections(block, ":objects")
+        for group in groups(section[1:])
         for entry in parser.parse_typed_list(scope, group)
     )
     objects = _typed(scope, entries, domain.constants)
     scope = replace(scope, objects=set(objects))
+    goals: list[Block] = []
+    rest = [take_conjuncts(item, goals) for item in without(block, ":requirements", ":objects")]
     name, domain_name, _, _, init, goal, has_metric = parser.parse_problem_pddl(
-        scope, _without(block, ":requirements", ":objects"), {}, scope.predicates, scope.objects
+        scope, rest, {}, scope.predicates, scope.objects
     )
     if domain_name != domain.name:
         message = f"this problem is for domain {domain_name!r}, but the domain is {domain.name!r}."
@@ -121,7 +122,7 @@ def _problem(block: Block, domain: Domain) -> Task:
         else:
             _check_fact(entry.predicate, entry.args, domain, objects)
             facts.append((entry.predicate, *entry.args))
-    goal = scope.convert(goal)
+    goal = all_of([scope.convert(goal), *(scope.enter([])[0].condition(part) for part in goals)])
     return Task(domain, objects, frozenset(facts), goal, name, costs if has_metric else None)
 
 
@@ -134,49 +135,6 @@ def _check_fact(
         if parameter.type not in domain.types[objects[name]]:
             message = f"{name!r} has type {objects[name]}, but {predicate} needs {parameter.type}."
             raise Flaw(message, name)
-
-
-def _check_heading(block: Block, kind: str) -> None:
-    match block:
-        case ["define", ["domain" | "problem" as found, *_], *_] if found != kind:
-            raise Flaw(
-                f"this is a {found}, not a {kind}. Give the domain, then the problem.", found
-            )
-    for word in (word for section in _sections(block, ":requirements") for word in section[1:]):
-        if word not in _REQUIREMENTS:
-            hint = did_you_mean(excerpt(word), _REQUIREMENTS)
-            raise Flaw(f"{excerpt(word)!r} is not a requirement.{hint}", word)
-
-
-def _sections(block: Block, keyword: str) -> list[Block]:
-    return [item for item in block if item[:1] == [keyword]]
-
-
-def _without(block: Block, *keywords: str) -> Block:
-    return [item for item in block if not (item and item[0] in keywords)]
-
-
-def _groups(words: Block) -> Iterator[Block]:
-    """A typed list, one type at a time: the parser takes quadratic time over a whole one."""
-    start = 0
-    for end in (at + 2 for at, word in enumerate(words) if word == "-"):
-        yield words[start:end]
-        start = end
-    yield words[start:]
-
-
-def _name_unions(block: Block, unions: dict[str, Block]) -> Block:
-    """Make each variable's `(either …)` one word: a type that is a supertype of those listed."""
-    named = list(block)
-    for at, item in enumerate(block):
-        if not isinstance(item, list):
-            continue
-        if item[:1] == ["either"] and at > 1 and block[at - 1] == "-" and block[at - 2][0] == "?":
-            named[at] = f"(either {' '.join(item[1:])})"
-            unions[named[at]] = item[1:]
-        else:
-            named[at] = _name_unions(item, unions)
-    return named
 
 
 def _hierarchy(declared: list[Any], unions: Mapping[str, Block]) -> dict[str, frozenset[str]]:

@@ -80,13 +80,13 @@ class Scope(Context):
 
     def condition(self, block: Block) -> Formula:
         parser.check_list(self, block, "A condition")
-        names = self.objects.union(self.variables)
+        names = self._terms(block)
         return self.convert(parser.parse_condition(self, block, {}, self.predicates, names))
 
     def effects(self, block: Block) -> list[Effect | int | Literal]:
         """The effects, and what the action adds to the total cost."""
         parser.check_list(self, block, "An effect")
-        names = self.objects.union(self.variables)
+        names = self._terms(block)
         parsed = parser.parse_effect(self, block or ["and"], {}, self.predicates, names)
         return list(self._flatten(parsed, (), TRUE))
 
@@ -126,8 +126,18 @@ class Scope(Context):
             yield amount.value
         else:
             for term in amount.args:
-                self._need(term, self.objects.union(self.variables), "variable or object")
+                self._need(term, self.variables if term[0] == "?" else self.objects, "name")
             yield self._literal(amount.symbol, amount.args, True)
+
+    def _terms(self, block: Block) -> set[str]:
+        """Only those that the block uses, since the parser copies the set at each quantifier."""
+        names = set()
+        for item in block:
+            if isinstance(item, list):
+                names |= self._terms(item)
+            elif item in self.objects or item in self.variables:
+                names.add(item)
+        return names
 
     def _literal(self, predicate: str, args: tuple[str, ...], positive: bool) -> Literal:
         return Literal(predicate, tuple(map(self.variables.get, args, args)), positive)

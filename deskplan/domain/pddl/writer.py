@@ -1,6 +1,6 @@
 """Writing a task as PDDL that other planners accept."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -29,9 +29,12 @@ _REQUIREMENTS = {
 }
 
 
-def write_pddl(task: Task, folder: Path) -> tuple[Path, Path]:
-    """Write `domain.pddl` and `problem.pddl`."""
+def write_pddl(task: Task, folder: Path, spare: Collection[Path] = ()) -> tuple[Path, Path]:
+    """Write `domain.pddl` and `problem.pddl`, unless that would overwrite a file to `spare`."""
     paths = folder / "domain.pddl", folder / "problem.pddl"
+    for path in paths:
+        if path.exists() and any(map(path.samefile, spare)):
+            raise InputError(f"{path} is one of the task's own files. Write to another folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, text in zip(paths, pddl_texts(task), strict=True):
@@ -47,14 +50,6 @@ def pddl_texts(task: Task) -> tuple[str, str]:
     if words := encodings(task):
         task = rename(task, words)
     return _domain(task), _problem(task)
-
-
-def domain_text(task: Task) -> str:
-    return pddl_texts(task)[0]
-
-
-def problem_text(task: Task) -> str:
-    return pddl_texts(task)[1]
 
 
 def _with_bans_as_facts(task: Task) -> Task:
