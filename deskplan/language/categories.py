@@ -1,25 +1,31 @@
 """The model's second job: say which of the speaker's groups, if any, each kind of thing is in.
 
 Offered "none of these", a small model takes it too seldom or too often. So it first has to choose a
-group, and is then asked, yes or no, whether its choice really fits.
+group, and is then asked, true or false, whether its choice really fits. If not, it chooses once more.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from deskplan.errors import InputError
 from deskplan.language.client import Model
 from deskplan.language.replies import Message, compact, one_of, primer, record
 
 MAX_KINDS = 200  # each costs a request or more
-CHOICES = 2  # for each kind, before it is taken to be in no group
+OTHER = "other "
 
 
 def _which(kind: str, groups: Sequence[str]) -> str:
     return f"Categories: {compact(groups)}\nWhich one does {compact(kind)} belong to?"
 
 
+def _inert(name: str) -> str:
+    """Plain words read best bare. Anything else is quoted, so that it cannot pass for our text."""
+    return name if re.fullmatch(r"[\w '-]{1,40}", name) else compact(name)
+
+
 def _whether(kind: str, group: str) -> str:
-    return f"Does {compact(kind)} count as {compact(group.removeprefix('other '))}?"
+    return f"A {_inert(kind)} is a kind of {group.removeprefix(OTHER)}."
 
 
 _WHICH = primer(
@@ -35,18 +41,20 @@ _WHICH = primer(
     ],
 )
 _WHETHER = primer(
-    "Answer yes or no, as JSON.",
+    "Is the statement true or false? Answer as JSON.",
     [
-        (_whether(kind, group), {"answer": answer})
+        (_whether(kind, group), {"true": answer})
         for kind, group, answer in [
-            ("sandal", "footwear", "yes"),
-            ("device", "vegetables", "no"),
-            ("spoon", "wallet", "no"),
-            ("cell phone", "mobile", "yes"),
-            ("hook", "cupboard", "no"),
-            ("violin", "instruments", "yes"),
-            ("paper bag", "clothes", "no"),
-            ("sponge", "things I clean with", "yes"),
+            ("sandal", "footwear", True),
+            ("spoon", "weapons", False),
+            ("bottle", "jewellery", False),
+            ("cell phone", "mobile", True),
+            ("hook", "cupboard", False),
+            ("towel", "furniture", False),
+            ("violin", "instruments", True),
+            ("vase", "things I clean with", False),
+            ("sponge", "things I clean with", True),
+            ("paper bag", "clothes", False),
         ]
     ],
 )
@@ -56,16 +64,21 @@ def sort_into(groups: Sequence[str], kinds: Sequence[str], model: Model) -> dict
     """The group of each kind that has one."""
     if len(kinds) > MAX_KINDS:
         raise InputError(f"A category can be told among at most {MAX_KINDS} kinds. Use names.")
-    untried = {kind: list(groups) for kind in kinds}
-    found: dict[str, str] = {}
-    for _ in range(min(CHOICES, len(groups))):
-        # One sort of question at a time, so that the server keeps its prefix.
-        chosen = {kind: _choose(kind, untried[kind], model) for kind in kinds if kind not in found}
-        for kind, group in chosen.items():
-            untried[kind].remove(group)
-            if _fits(kind, group, model):
-                found[kind] = group
-    return found
+    # "Other toys" is for what no narrower group takes, so it is left for the second round.
+    narrow = [group for group in groups if not group.startswith(OTHER)] or groups
+    # One sort of question at a time, so that the server keeps its prefix.
+    first = {kind: _choose(kind, narrow, model) for kind in kinds}
+    found = _confirmed(first, model)
+    second = {
+        kind: _choose(kind, [group for group in groups if group != refused], model)
+        for kind, refused in first.items()
+        if kind not in found and len(groups) > 1
+    }
+    return found | _confirmed(second, model)
+
+
+def _confirmed(choices: Mapping[str, str], model: Model) -> dict[str, str]:
+    return {kind: group for kind, group in choices.items() if _fits(kind, group, model)}
 
 
 def _choose(kind: str, groups: Sequence[str], model: Model) -> str:
@@ -77,5 +90,4 @@ def _choose(kind: str, groups: Sequence[str], model: Model) -> str:
 
 def _fits(kind: str, group: str, model: Model) -> bool:
     question = Message("user", _whether(kind, group))
-    answer = model.ask([*_WHETHER, question], record({"answer": one_of("yes", "no")}))
-    return bool(answer["answer"] == "yes")
+    return bool(model.ask([*_WHETHER, question], record({"true": {"type": "boolean"}}))["true"])

@@ -25,7 +25,7 @@ _CLAUSE_END = re.compile(r"[.,;:!?]\s|\b(?:but|then|so)\b", re.IGNORECASE)
 _CONDITIONS = frozenset({"unless", "until", "either", "or", "instead", "if"})
 _ARTICLES = frozenset({"the", "my", "a", "an", "any", "every"})
 _SWEEPING = EVERYTHING | UNIVERSAL | TIDYING
-NOT_MOVING = NEGATIONS | EXCEPTIONS | KEEPING
+_NOT_MOVING = NEGATIONS | EXCEPTIONS | KEEPING
 
 
 def left_out(instruction: str, names: Iterable[str], copied: Sequence[str]) -> str | None:
@@ -58,7 +58,7 @@ def doubt_about(orders: Sequence[Order], instruction: str, names: Iterable[str])
         left_out(instruction, names, copied),
         *(_misquotation(order, instruction) for order in orders),
         *(_negation(order, instruction) for order in orders if order.do != "leave"),
-        None if any(keeps) else unfollowed(NOT_MOVING, instruction, copied),
+        None if any(keeps) else unfollowed(_NOT_MOVING, instruction, copied),
         None if all(keeps) else _condition(instruction, copied),
     ]
     return next(filter(None, doubts), None)
@@ -87,7 +87,7 @@ def _misquotation(order: Order, instruction: str) -> str | None:
 
 def _negation(order: Order, instruction: str) -> str | None:
     """A complaint, if "not" or the like comes before the order's object in one clause."""
-    cues = NEGATIONS if order.do == "put" else NOT_MOVING
+    cues = NEGATIONS if order.do == "put" else _NOT_MOVING
     for clause in _clauses(instruction):
         for at in find(_content(order.what)[:1], clause):
             if cues.intersection(clause[:at]) and _has(clause, order.where):
@@ -98,7 +98,7 @@ def _negation(order: Order, instruction: str) -> str | None:
 def _condition(instruction: str, copied: Sequence[str]) -> str | None:
     """A goal holds no "if". One that only says when to leave something errs on the safe side."""
     for part in re.split(r"[.;!?]\s|\b(?:but|and)\b", instruction):
-        keeping = NOT_MOVING.intersection(words(part))
+        keeping = _NOT_MOVING.intersection(words(part))
         if doubt := unfollowed(
             _CONDITIONS - {"or", "if"} if keeping else _CONDITIONS, part, copied
         ):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from functools import partial
 from typing import TypeAlias
 
 from deskplan.domain.desk import group
@@ -34,16 +35,16 @@ class Usual(Enum):
 
 Fate: TypeAlias = str | Usual  # a string names a bin
 
-_NO_PLACE = frozenset({"away", "back", "belong", "belongs", "usual", "where"})
+_NO_PLACE = frozenset({"away", "back", "belong", "belongs", "usual", "usually"})
 _UNKNOWN_KIND = "object"
 
 
 def translate_desk(brief: DeskBrief, belief: Belief, dialogue: Dialogue) -> Understood:
     rules = brief.rules
     scene = _scene(rules, belief)
-    orders = read_orders(dialogue)
-    for order in orders:
-        dialogue.heed(order.do, order.what)
+    names = [*(thing.name for thing in scene.things), *scene.kinds, *rules.bins]
+    check = partial(doubt_about, instruction=dialogue.instruction, names=names)
+    orders, doubt = read_orders(dialogue, check)
     wishes = [
         (phrase, fate)
         for order in orders
@@ -57,8 +58,7 @@ def translate_desk(brief: DeskBrief, belief: Belief, dialogue: Dialogue) -> Unde
     _check_allowed(understood.rules, fates, scene)
     notes = (f"I see nothing that could be {phrase.text!r}." for phrase in unmatched)
     reading = " ".join([read_back(understood.rules, scene), *notes])
-    names = [*(thing.name for thing in scene.things), *scene.kinds, *rules.bins]
-    if doubt := doubt_about(orders, dialogue.instruction, names):
+    if doubt:
         dialogue.confirm(doubt, f"{reading} Is that right?")
     return Understood(understood, reading)
 
@@ -88,6 +88,8 @@ def _fate(order: Order, rules: Rules, scene: Scene, dialogue: Dialogue) -> Fate:
     place = () if invented else without(DETERMINERS | PREPOSITIONS, words(order.where))
     exact = order.where in rules.bins and not invented
     bins = [order.where] if exact else _bins_called(place, rules.bins)
+    if not bins and "desk" in place:
+        return Usual.STAYS
     if not bins and _NO_PLACE.intersection(place or words(dialogue.instruction)):
         return Usual.AWAY
     doubt = "I cannot tell which bin you mean."

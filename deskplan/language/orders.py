@@ -1,9 +1,10 @@
 """The model's first job at a desk: split an instruction into orders, in the speaker's own words."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
 from deskplan.language.dialogue import Dialogue
-from deskplan.language.replies import PHRASE, Message, list_of, one_of, primer, record
+from deskplan.language.replies import PHRASE, Message, compact, list_of, one_of, primer, record
 
 MAX_ORDERS = 16
 
@@ -78,6 +79,23 @@ _ORDER = {
 _SCHEMA = record({"orders": list_of(_ORDER, MAX_ORDERS, least=1)})
 
 
-def read_orders(dialogue: Dialogue) -> list[Order]:
-    answer = dialogue.model.ask([*_PRIMER, Message("user", dialogue.instruction)], _SCHEMA)
-    return [Order(**order) for order in answer["orders"]]
+def read_orders(
+    dialogue: Dialogue, check: Callable[[list[Order]], str | None]
+) -> tuple[list[Order], str | None]:
+    """The orders, and what `check` still doubts in them after the model has had a second try."""
+    messages = [*_PRIMER, Message("user", dialogue.instruction)]
+    answer = dialogue.model.ask(messages, _SCHEMA)
+    orders = _orders(answer, dialogue)
+    if doubt := check(orders):
+        complaint = f"The robot says: {doubt} Split it again, with care: {dialogue.instruction}"
+        messages += [Message("assistant", compact(answer)), Message("user", complaint)]
+        if not check(second := _orders(dialogue.model.ask(messages, _SCHEMA), dialogue)):
+            return second, None
+    return orders, doubt
+
+
+def _orders(answer: Mapping[str, Any], dialogue: Dialogue) -> list[Order]:
+    orders = [Order(**order) for order in answer["orders"]]
+    for order in orders:
+        dialogue.heed(order.do, order.what)
+    return orders

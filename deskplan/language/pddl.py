@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from deskplan.domain.formula import And, Forall, Formula, Literal, Or, Term, Variable, literals
 from deskplan.domain.task import Task
-from deskplan.language.checks import NOT_MOVING, left_out, unfollowed
+from deskplan.language.checks import left_out, unfollowed
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.reference import Phrase, Referent, Scene, Scope, Thing, absent
 from deskplan.language.wishes import Wish, read_wishes
-from deskplan.language.words import as_said, listing, words
+from deskplan.language.words import EXCEPTIONS, NEGATIONS, as_said, listing, words
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Understood
 from deskplan.perception.pddl import PddlBrief
@@ -137,6 +137,7 @@ def _doubt(
     copied = [*covered, *(phrase.text for phrase in found), *(wish.fact for wish in wishes)]
     if doubt := left_out(instruction, (thing.name for thing in scene.things), copied):
         return doubt
-    if all(wish.do == "make" for wish in wishes):
-        return unfollowed(NOT_MOVING, instruction, copied)
-    return None
+    done = {wish.do for wish in wishes}
+    if "except" in done:
+        return None
+    return unfollowed(EXCEPTIONS if "undo" in done else EXCEPTIONS | NEGATIONS, instruction, copied)

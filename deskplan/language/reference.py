@@ -15,10 +15,12 @@ from deskplan.language.words import (
     LINKS,
     PREPOSITIONS,
     PRONOUNS,
+    RELATIVES,
     UNIVERSAL,
     Words,
     alike,
     as_said,
+    find,
     in_order,
     is_plural,
     without,
@@ -26,6 +28,7 @@ from deskplan.language.words import (
 )
 
 ALL_OF_THEM = "all of them"
+_MANY = UNIVERSAL | EVERYTHING - {"desk"}
 
 
 class Thing(NamedTuple):
@@ -58,12 +61,12 @@ class Phrase(NamedTuple):
 
     @property
     def head(self) -> Words:
-        return tuple(takewhile(lambda word: word not in PREPOSITIONS | LINKS, self.core))
+        return tuple(takewhile(lambda word: word not in PREPOSITIONS | RELATIVES, self.core))
 
     @property
     def is_general(self) -> bool:
         """Whether it means as many objects as there are, rather than one."""
-        return bool(UNIVERSAL.intersection(self.said)) or any(map(is_plural, self.head[-1:]))
+        return any(map(is_plural, self.head[-1:])) or not _MANY.isdisjoint(self.said)
 
     @property
     def is_rule(self) -> bool:
@@ -83,7 +86,7 @@ class Scene:
         if referent.scope is Scope.OBJECT:
             return list(referent.names)
         everything = referent.scope is Scope.EVERYTHING
-        return [t.name for t in self.things if everything or set(t.kinds) & set(referent.names)]
+        return [t.name for t in (self.things if everything else self._of_kinds(referent.names))]
 
     def phrases(self, text: str, instruction: str) -> list[Phrase]:
         """The members of a list such as "pens and my mug". A name is never split."""
@@ -97,7 +100,8 @@ class Scene:
         """Raises `NoGoal` if a phrase fits nothing, or several things where it should fit one."""
         found: dict[Phrase, Referent] = {}
         for phrase in sorted(phrases, key=lambda phrase: "other" in phrase.said):
-            if referent := self._by_words(phrase, found.values(), dialogue):
+            referent = self._without_noun(phrase, dialogue)
+            if referent := referent or self._by_kind(phrase, found.values(), dialogue):
                 found[phrase] = referent
         if vague := [phrase for phrase in phrases if phrase not in found]:
             found |= self._by_meaning(vague, found, dialogue)
@@ -106,33 +110,43 @@ class Scene:
                 raise absent(phrase)
         return found
 
-    def _by_words(
-        self, phrase: Phrase, others: Iterable[Referent], dialogue: Dialogue
-    ) -> Referent | None:
+    def _without_noun(self, phrase: Phrase, dialogue: Dialogue) -> Referent | None:
+        """A name, "it", "everything" or "whatever is on the book"."""
         if named := self._named(phrase):
             return self._pick(phrase, named, dialogue, one=True)
-        if set(phrase.said) <= PRONOUNS | {"the", "thing"} or phrase.said == ("those", "things"):
-            return self._pick(phrase, self.things, dialogue, one=True, doubtful=True)
-        content = without(DETERMINERS | LINKS | EVERYTHING, phrase.said)
+        said = set(phrase.said)
+        sweeping = said & (EVERYTHING | {"all"}) and said.isdisjoint({"them", "these", "those"})
+        content = without(DETERMINERS | LINKS | EVERYTHING | PRONOUNS, phrase.said)
         if set(content) <= PREPOSITIONS:
-            return Referent(Scope.EVERYTHING)
-        if content[0] in PREPOSITIONS or (content[1:] == () and EVERYTHING & set(phrase.said)):
+            if sweeping:
+                return Referent(Scope.EVERYTHING)
+            return self._pick(phrase, self.things, dialogue, one=True, doubtful=True)
+        if content[0] in PREPOSITIONS:
             fitting = [thing for thing in self.things if in_order(content, thing.description)]
-            if fitting:  # "whatever is on the book"
-                return Referent(Scope.OBJECT, tuple(thing.name for thing in fitting))
+            return self._pick(phrase, fitting, dialogue, one=not phrase.is_general)
+        return None
+
+    def _by_kind(
+        self, phrase: Phrase, others: Iterable[Referent], dialogue: Dialogue
+    ) -> Referent | None:
+        """A kind, as in "pens", "the other pen" or "the full mug"."""
         head = tuple(takewhile(lambda word: not word.isdigit(), phrase.head))
-        kinds = self._kinds_called(head)
-        if not kinds:
+        if head != phrase.core and any(alike(phrase.core, words(kind)) for kind in self.kinds):
+            head = phrase.core  # a kind such as "jack in the box"
+        if not (kinds := self._kinds_called(head)):
             return None
-        taken = {name for other in others if other.scope is Scope.OBJECT for name in other.names}
-        of_kind = [thing for thing in self.things if set(thing.kinds) & set(kinds)]
+        of_kind = self._of_kinds(kinds)
         if "other" in phrase.said:
+            taken = {
+                name for other in others if other.scope is Scope.OBJECT for name in other.names
+            }
             of_kind = [thing for thing in of_kind if thing.name not in taken]
-        if any(alike(phrase.core, words(kind)[-len(phrase.core) :]) for kind in kinds):
-            if phrase.is_general or (phrase.is_rule and not of_kind):
+        rest = phrase.core[len(head) :]
+        if set(rest) <= LINKS and any(find(head, words(kind)) for kind in kinds):
+            if phrase.is_general or (phrase.is_rule and (kinds[1:] or not of_kind)):
                 return Referent(Scope.KIND, tuple(kinds))
             return self._pick(phrase, of_kind, dialogue, one=True)
-        if head != phrase.head:  # a number that no object has
+        if rest and rest[0].isdigit():  # no object has that number
             raise absent(phrase)
         wanted = without(DETERMINERS | LINKS, phrase.core)
         if fitting := [thing for thing in of_kind if in_order(wanted, thing.description)]:
@@ -151,7 +165,7 @@ class Scene:
         found = {}
         for phrase, label in labels.items():
             kinds = tuple(kind for kind, group in groups.items() if group == label)
-            things = [thing for thing in self.things if set(thing.kinds) & set(kinds)]
+            things = self._of_kinds(kinds)
             if phrase in rivals:
                 found[phrase] = Referent(Scope.KIND, rivals[phrase].names + kinds)
             elif phrase.is_general or phrase.is_rule or len({t.kinds for t in things}) > 1:
@@ -170,6 +184,10 @@ class Scene:
             for title in ("", *thing.kinds)
             if "".join(words(f"{title} {thing.name}")) in spellings
         ]
+
+    def _of_kinds(self, kinds: Iterable[str]) -> list[Thing]:
+        wanted = set(kinds)
+        return [thing for thing in self.things if not wanted.isdisjoint(thing.kinds)]
 
     def _kinds_called(self, head: Words) -> list[str]:
         """Crew socks are "socks" too. Failing that, "red socks" are among the socks."""

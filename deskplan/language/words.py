@@ -14,9 +14,11 @@ def _set(text: str) -> frozenset[str]:
 DEFINITE = _set("the my our your his her their this that these those")
 UNIVERSAL = _set("all every each any both")
 DETERMINERS = DEFINITE | UNIVERSAL | _set("a an of other remaining")
-PRONOUNS = _set("it them one ones this that these those there here somewhere something some")
+PRONOUNS = _set("it them one ones thing this that these those there here somewhere something some")
 EVERYTHING = _set("everything anything whatever rest else things stuff objects items others desk")
-LINKS = _set("which that is are lying lies sitting top")  # in "the pen that is on top of the book"
+RELATIVES = _set("which that you lying sitting")
+# What adds nothing to "the pen (that is) on (top of) the book" or "any book (that turns up later)".
+LINKS = RELATIVES | _set("is are lies top see find appear appears turn turns show shows up later")
 PREPOSITIONS = _set("in into inside on onto to at under over with from for near by next behind")
 NEGATIONS = _set("not never no nor don dont avoid")
 EXCEPTIONS = _set("except excluding apart besides but unless without")

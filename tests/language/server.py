@@ -83,9 +83,9 @@ def knowing(groups):
     def answer(request):
         question = request["messages"][-1]["content"]
         ((field, shape),) = fields(request).items()
-        if field == "answer":
-            kind, group = question.split('"')[1::2]
-            return {field: "yes" if kind in groups.get(group, ()) else "no"}
+        if field == "true":
+            kind, group = question[2:-1].split(" is a kind of ")
+            return {field: kind in groups.get(group, ())}
         return {field: max(shape["enum"], key=lambda group: field in groups.get(group, ()))}
 
     return answer

@@ -6,7 +6,7 @@ from deskplan.grader.llm.translation import after_one_look
 from deskplan.language.dialogue import Dialogue
 from deskplan.language.translation import understand
 from deskplan.perception.brief import Declined
-from tests.language.server import knowing, orders, serving
+from tests.language.server import fields, knowing, orders, serving
 
 DESK = """
 bins:
@@ -27,7 +27,11 @@ KNOWLEDGE = knowing(
 
 def hear(instruction, *given, desk=DESK, ask=None):
     layout = parse_document(desk, Layout, "desk")
-    with serving(orders(*given), KNOWLEDGE) as server:
+
+    def answer(request):
+        return orders(*given) if "orders" in fields(request) else KNOWLEDGE(request)
+
+    with serving(answer) as server:
         return understand(*after_one_look(layout), Dialogue(instruction, server.model, ask))
 
 
@@ -90,6 +94,8 @@ def test_orders_become_the_goal_that_was_meant(instruction, given, expected):
         ("the biro in the tray", [("put", "the biro", "tray")], "pen_1, pen_2"),
         ("the red mug in the sink", [("put", "the red mug", "sink")], "cannot tell which"),
         ("it goes in the tray", [("put", "it", "the tray")], "cannot tell which"),
+        ("both go in the tray", [("put", "both", "the tray")], "cannot tell which"),
+        ("things on the mug go away", [("tidy", "things on the mug")], "nothing that could be"),
         ("the stapler in the tray", [("put", "the stapler", "tray")], "nothing that could be"),
         ("the rulers in the tray", [("put", "rulers", "tray")], "nothing that could be"),
         ("pen_7 in the tray", [("put", "pen_7", "tray")], "nothing that could be"),
@@ -131,6 +137,15 @@ def test_what_is_unclear_absent_or_impossible_is_declined(instruction, given, re
 )
 def test_a_model_that_drops_or_invents_words_causes_a_question(instruction, misheard):
     assert hear(instruction, *misheard).question
+
+
+def test_a_model_is_told_what_it_dropped_and_may_put_it_right():
+    first, second = orders(("tidy", "everything")), orders(("leave", "the mug"))
+    with serving(first, second) as server:
+        dialogue = Dialogue("tidy up but leave the mug", server.model)
+        understood = understand(*after_one_look(parse_document(DESK, Layout, "desk")), dialogue)
+    assert moves(understood) == PENS | {"book_1": "top shelf"}
+    assert "'mug'" in server.requests[1]["messages"][-1]["content"]
 
 
 def test_a_person_s_answer_settles_which_object():

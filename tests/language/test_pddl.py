@@ -87,6 +87,7 @@ def test_a_rule_covers_an_object_seen_later_and_survives_the_journal():
         ("cup1 on the hammer", [at("cup1", "hammer")], "I need a room"),
         ("cup1 and the hammer to the attic", [at("cup1", "attic")], "about 'hammer'"),
         ("cup1 must not be in the attic", [at("cup1", "attic")], "with 'not'"),
+        ("all but the cups to the attic", [at("all", "attic"), at("all", "hall", "undo")], "'but'"),
         ("dance", [{"do": "cannot", "what": "dance"}], "not something"),
     ],
 )

@@ -20,6 +20,8 @@ from deskplan.language.client import Model
 from deskplan.language.dialogue import Dialogue
 from deskplan.language.replies import Rubbish
 from deskplan.language.translation import understand
+from deskplan.perception.belief import Belief
+from deskplan.perception.brief import Brief, Declined, Understood
 from deskplan.perception.desk import DeskBrief
 from deskplan.worlds.dials import Dials
 from deskplan.worlds.mock_desk import MockDesk
@@ -73,7 +75,12 @@ def validated_plan(seat: Seat) -> Conduct:
 
 
 def translate_only(seat: Seat) -> Conduct:
-    interpret = partial(understand, dialogue=Dialogue(seat.request, seat.model))
+    def interpret(brief: Brief, belief: Belief) -> Understood | Declined:
+        try:
+            return understand(brief, belief, Dialogue(seat.request, seat.model))
+        except Rubbish as rubbish:
+            return Declined(str(rubbish))
+
     executor = Executor(DeskBrief(seat.rules), seat.rig, Settings(max_calls=seat.budget.calls))
     end = executor.run(instruction=Instruction(interpret, confirm=False))
     if end.exit_status == INTERRUPTED:
