@@ -17,7 +17,7 @@ from deskplan.planner.answer import Answer, Route, Status
 from deskplan.planner.bound import least_cost
 from deskplan.planner.budget import Deadline, LimitHit, TooHard
 from deskplan.planner.goal_by_goal import Progress, goal_by_goal
-from deskplan.planner.repair import prerequisites, salvage
+from deskplan.planner.repair import prerequisites, pruned, salvage
 from deskplan.planner.sketch import Sketcher
 from deskplan.planner.subtask import canonical
 from deskplan.planner.whole import try_briefly, whole_task, work_allowed
@@ -152,8 +152,13 @@ class _Call:
 
     @staticmethod
     def _checked(task: Task, steps: Iterable[Step], route: Route) -> Answer | None:
-        verdict = validate(task, steps)
-        return Answer(Status.SOLVED, verdict.plan, route=route) if verdict.valid else None
+        """The answer, if the steps are valid. If they had to change, some may now be idle."""
+        if not (verdict := validate(task, steps)).valid:
+            return None
+        plan = verdict.plan
+        if route is not Route.KEPT and (fewer := pruned(task, plan)) != plan:
+            plan = fewer if validate(task, fewer).valid else plan
+        return Answer(Status.SOLVED, plan, route=route)
 
     def _polished(self, progress: Progress) -> Answer:
         answer = Answer(Status.SOLVED, tuple(progress.steps), route=Route.GOAL_BY_GOAL)

@@ -136,6 +136,18 @@ def test_a_plan_is_repaired_by_putting_back_what_it_counts_on():
     assert (answer.route, answer.plan) == (Route.REPAIRED, (*parse_plan("(heat)"), *rest))
 
 
+def test_steps_that_would_now_change_nothing_or_serve_nothing_are_skipped():
+    task = parse_task(
+        """(define (domain tea) (:predicates (water) (hot) (tea))
+             (:action fill :effect (water))
+             (:action boil :precondition (water) :effect (hot))
+             (:action brew :precondition (hot) :effect (tea)))""",
+        "(define (problem p) (:domain tea) (:init (hot)) (:goal (tea)))",
+    )
+    answer = Planner().replan(task, parse_plan("(fill) (boil) (brew)"))
+    assert (answer.route, answer.plan) == (Route.SKIPPED, parse_plan("(brew)"))
+
+
 def test_every_ipc_problem_gets_a_valid_plan(data):
     folders = sorted((data / "ipc").iterdir())
     assert len(folders) == 41
