@@ -48,7 +48,7 @@ def try_out(source: str, extra: str = "") -> None:
         solved = run(deskplan, "solve", "layout.yaml", "--out", "run", "--json", folder=folder)
         assert json.loads(solved.stdout)["verdict"]["passed"]
         run(deskplan, "report", "run", folder=folder)
-        run(deskplan, "solve", EXAMPLES / "house.yaml", folder=folder)
+        run(deskplan, "solve", EXAMPLES / "house" / "house.yaml", folder=folder)
         if extra in NEEDS:
             run(deskplan, *NEEDS[extra], folder=folder)
         if not extra:

@@ -85,7 +85,7 @@ def rows(seed):
     for size in (5, 200):
         yield from solving(f"{size} objects", *Desk.random(size, seed).write("layout", Path()))
     yield from solving("50 objects, PDDL", *Desk.random(50, seed).write("office", Path()))
-    yield from solving("a house", EXAMPLES / "house.yaml")
+    yield from solving("a house", EXAMPLES / "house" / "house.yaml")
     physics = [EXAMPLES / "arm" / "desk.yaml"]
     by_command = command("solve", *physics, "--rig", "physics")
     with McpRig(serve(*physics, "--rig", "physics")) as rig:
