@@ -32,7 +32,7 @@ def deskplan(tmp_path):
             capture_output=True,
             encoding="utf-8",
         )
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         return done
 
     return run

@@ -1,8 +1,11 @@
 """The entry point. Only the command that was asked for is imported, to keep start-up short."""
 
 import json
+import os
+import signal
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -40,6 +43,10 @@ def build_app(names: tuple[str, ...]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows could not take users' names
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Being told to end is an interruption like any other: cancel the skill, hold, and report.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
         build_app(asked or COMMANDS)(prog_name="deskplan")
@@ -47,6 +54,13 @@ def main() -> None:
         _fail(str(error), error.exit_status)
     except KeyboardInterrupt:
         _fail("Interrupted.", INTERRUPTED)
+    except OSError as error:
+        _fail(str(error), DeskplanError.exit_status)
+    except Exception as error:
+        if os.environ.get("DESKPLAN_DEBUG"):
+            raise
+        advice = "This is a bug. Set DESKPLAN_DEBUG=1 to see where."
+        _fail(f"Internal error: {error!r}. {advice}", DeskplanError.exit_status)
 
 
 def _fail(message: str, status: int) -> None:

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 from pathlib import Path
 
-from deskplan.domain.facts import Fact, State
+from deskplan.domain.facts import Fact, State, Step
 from deskplan.domain.formula import And, Forall, Literal, Or, Variable
 from deskplan.domain.layout import Bin, Layout, Rules
 from deskplan.domain.pddl.reader import read_domain
@@ -62,7 +63,19 @@ def layout_task(layout: Layout) -> Task:
         facts |= kind_facts(layout, name, item.kind) | resting_facts(name, item.on)
         if item.full:
             facts.add(("full", name))
-    return desk_task(layout, items, facts)
+    return replace(desk_task(layout, items, facts), banned=frozenset(_forbidden_steps(layout)))
+
+
+def _forbidden_steps(layout: Layout) -> Iterator[Step]:
+    """The steps that would lift an object which the gate forbids."""
+    for name, item in (layout.objects or {}).items():
+        if name in layout.safety.forbidden or item.kind in layout.safety.forbidden:
+            for grip in ("", "suction-"):
+                yield (
+                    Step(f"{grip}unstack", (name, item.on))
+                    if item.on
+                    else Step(f"{grip}pick", (name,))
+                )
 
 
 def desk_task(rules: Rules, items: Iterable[str], facts: Set[Fact]) -> Task:
