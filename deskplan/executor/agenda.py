@@ -106,6 +106,8 @@ class Agenda:
     def learn(self) -> None:
         """A step has found something out. The goal may have changed, so no step is kept for it."""
         self._superseded, self._valid_at = True, None
+        self._task_at.cache_clear()
+        self._situation_at.cache_clear()
         # Each plan reaches only to the next discovery, so budgets grow with what has been found.
         self._link.task_size = max(self._link.task_size, len(self._belief.objects))
 

@@ -30,7 +30,7 @@ MAX_ORDERS = 8
 # An order that has no words of the speaker's must rest on one of these, and each of these on it.
 _CUES = {
     "dock": {"dock", "charge", "recharge"},
-    "inventory": {"inventory", "count", "list", "catalogue"},
+    "inventory": {"inventory", "count", "list", "report", "catalogue"},
     "if": {"if", "provided", "when"},
     "else": {"else", "otherwise"},
 }
@@ -157,7 +157,8 @@ def _doubts(orders: Sequence[Order], instruction: str) -> Iterator[str]:
             yield f"I took you to mean {phrase!r}, which you did not say."
     done = {order.do.partition("_")[0] for order in orders}
     for do, cues in _CUES.items():
-        if (do in done) != bool(cues.intersection(words(instruction))):
+        said = bool(cues.intersection(words(instruction)))
+        if (do in done) != said and not (said and do == "inventory" and done & {"visit", "find"}):
             yield f"I am not sure whether you meant {do!r}."
     if doubt := unfollowed(NEGATIONS | EXCEPTIONS | COUNTS | {"or", "until"}, instruction, copied):
         yield doubt

@@ -37,7 +37,9 @@ class House(Section):
     station: Station | None = None
     robot: Start | None = Field(None, description="Default: in the first room, fully charged.")
     mishaps: tuple[Mishap, ...] = Field((), max_length=MOST_PARTS)
-    goal: HouseGoal = Field(default_factory=HouseGoal)
+    goal: HouseGoal = Field(
+        default_factory=lambda: HouseGoal(visit=(EVERY_ROOM,)), description="Default: visit all."
+    )
 
     @cached_property
     def floor(self) -> Floor:

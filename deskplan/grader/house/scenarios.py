@@ -81,10 +81,10 @@ def variants() -> int:
 def house_of(name: str, run: int) -> House:
     file, scenario = _file(), scenarios()[name]
     own = [each[run % len(each)] for each in (file.starts, scenario.runs)]
-    return House.model_validate(reduce(_overlay, [scenario.changes, *own], file.house))
+    return House.model_validate(reduce(overlay, [scenario.changes, *own], file.house))
 
 
-def _overlay(base: Any, changes: Any) -> Any:
+def overlay(base: Any, changes: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    return base | {key: _overlay(base.get(key), value) for key, value in changes.items()}
+    return base | {key: overlay(base.get(key), value) for key, value in changes.items()}

@@ -49,6 +49,8 @@ class Robot(Body):
                 reply = getattr(self, f"_{call.tool}")(**call.arguments)
             except Stopped as stopped:
                 reply = stopped.reply
+        if reply.status is Status.REFUSED:
+            self.clock = began
         self._strike_if_due(succeeded=call.tool if reply.ok else None)
         return reply._replace(seconds=round(self.clock - began, 3))
 

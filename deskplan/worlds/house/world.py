@@ -8,7 +8,7 @@ from deskplan.domain.house.file import House
 from deskplan.domain.house.floor import centre
 from deskplan.domain.house.parts import Mishap
 from deskplan.errors import BadCall
-from deskplan.hardware.rig import Call, Reply
+from deskplan.hardware.rig import Call, Reply, Status
 from deskplan.worlds.dials import Dials
 from deskplan.worlds.house.localiser import Localiser, Pose
 from deskplan.worlds.house.robot import LEAST_SECONDS, SECONDS, Robot
@@ -41,6 +41,7 @@ class HouseWorld(World[HouseState]):
         for name, value in call.arguments.items():
             if not isinstance(value, str):
                 raise BadCall(f"The {name} of {call.tool} must be a name.")
+        dice = self._random.getstate()
         if call.tool not in ("look", "check_route", "recall") and self._roll(self._dials.hang_p):
             robot.hanging.add(call.tool)
         robot.slippery = call.tool == "pick" and not self._roll(self._dials.grasp_p)
@@ -49,6 +50,11 @@ class HouseWorld(World[HouseState]):
         if len(robot.trail) > 1 or robot.doorway != stood_in:
             self._follow_trail()
         reply = reply._replace(data={**reply.data, **status(robot, self._localiser)})
+        if (
+            reply.status is Status.REFUSED
+        ):  # it leaves no trace, so a resumed run need not replay it
+            self._random.setstate(dice)
+            return reply
         for mishap in self._mishaps(sorted(robot.chart.objects.keys() - seen_before)):
             robot.strike(mishap)
         return reply
