@@ -1,7 +1,7 @@
 """The model's second job: say which of the speaker's groups, if any, each kind of thing is in.
 
 Offered "none of these", a small model takes it too seldom or too often. So it first has to choose a
-group, and is then asked, true or false, whether its choice really fits. If not, it chooses once more.
+group, and is then asked, true or false, whether its choice fits. If not, it chooses once more.
 """
 
 import re

@@ -198,11 +198,17 @@ def _timeout() -> float:
 
 @cache
 def _connect(url: str, key: str, timeout: float, retries: int) -> "OpenAI":
-    from openai import OpenAI
+    from openai import OpenAI, omit
 
-    # Left unset, these would be read from OPENAI_* variables and sent to whatever host this is.
-    identity: dict[str, Any] = {"api_key": key or "none", "organization": "", "project": ""}
-    return OpenAI(base_url=url, timeout=timeout, max_retries=retries, **identity)
+    # The SDK would fill the key and these from OPENAI_* variables, whatever host this is.
+    unsent: dict[str, Any] = {"OpenAI-Organization": omit, "OpenAI-Project": omit}
+    return OpenAI(
+        base_url=url,
+        api_key=key or "none",
+        default_headers=unsent,
+        timeout=timeout,
+        max_retries=retries,
+    )
 
 
 # The little that we read of a reply. The SDK's own types are not validated.

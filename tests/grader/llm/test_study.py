@@ -103,3 +103,8 @@ def test_a_paired_difference_leans_to_the_arm_that_wins_more_seeds():
     assert lead == pytest.approx(0.35)
     assert 0 < low < lead < high < 1
     assert paired_difference([pair[::-1] for pair in pairs]) == pytest.approx((-lead, -high, -low))
+
+
+def test_a_paired_interval_agrees_with_a_worked_example():
+    pairs = [(True, True)] * 36 + [(True, False)] * 12 + [(False, True)] * 2
+    assert paired_difference(pairs) == pytest.approx((0.2, 0.0569, 0.3404), abs=2e-4)
