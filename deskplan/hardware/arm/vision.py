@@ -20,6 +20,7 @@ from deskplan.hardware.arm.settings import (
 MARKERS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 SQUARE = np.array([[-1, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]]) / 2  # in OpenCV's corner order
 MAX_MISFIT = 0.15  # of a marker's side; any more, and it is not lying flat at its object's height
+RAISED = 0.012  # metres higher than its object is tall: more than the error of `point`
 WALL = 0.002  # metres from the inside of a bin to the middle of its wall
 
 
@@ -29,15 +30,23 @@ class Sighting(NamedTuple):
     yaw: float
     misfit: float  # how far the marker is from a level square at the object's height
     point: Array  # x, y and z of the marker from its apparent size: rough, but good anywhere
+    eye: Array  # where it was seen from
 
     @property
     def is_level(self) -> bool:
         return self.misfit < MAX_MISFIT
 
     def is_in(self, bin_: BinPlace) -> bool:
-        middle = np.array([bin_.x, bin_.y])
-        offsets = (np.abs(place[:2] - middle).max() for place in (self.centre, self.point))
-        return bool(min(offsets) < bin_.width / 2 + WALL)
+        """On its floor or on a pile in it, but not balanced on its rim."""
+
+        def from_middle(place: Array) -> float:
+            return float(np.abs(place[:2] - (bin_.x, bin_.y)).max())
+
+        if self.is_level and self.point[2] > self.thing.height + RAISED:
+            ray = self.point - self.eye
+            to_rim = (bin_.height + self.thing.height - self.eye[2]) / ray[2]
+            return from_middle(self.eye + ray * to_rim) < bin_.width / 2 - self.thing.width / 5
+        return min(from_middle(self.centre), from_middle(self.point)) < bin_.width / 2 + WALL
 
 
 def sight(image: Image, camera: Camera, setup: Setup) -> dict[str, Sighting]:
@@ -91,4 +100,5 @@ def _locate(thing: Marked, corners: Array, camera: Camera, size: float) -> Sight
     misfit = float(np.abs(turns - np.exp(1j * yaw)).mean())
     lens = camera.matrix, np.array(camera.distortion)
     offset = cv2.solvePnP(size * SQUARE, corners, *lens, flags=cv2.SOLVEPNP_SQPNP)[2]
-    return Sighting(thing, centre, yaw, misfit, camera.position + camera.axes @ offset.ravel())
+    eye = np.array(camera.position)
+    return Sighting(thing, centre, yaw, misfit, eye + camera.axes @ offset.ravel(), eye)

@@ -65,12 +65,11 @@ class PhysicsDesk(World[DeskState]):
 
     def _item(self, number: int, thing: Marked) -> TrueItem:
         block = self.body.data.body(block_name(number))
-        x, y, z = block.xpos.tolist()
+        x, y, _ = block.xpos.tolist()
         if self._touches(block.id, "jaw") and self._touches(block.id, "gripper"):
             return TrueItem(thing.kind, x, y, "gripper")
         for name, place in self.setup.bins.items():
-            over = max(abs(x - place.x), abs(y - place.y)) < place.width / 2
-            if over and z < place.height + thing.height:
+            if max(abs(x - place.x), abs(y - place.y)) < place.width / 2:  # so not on its rim
                 return TrueItem(thing.kind, x, y, "bin", bin=name)
         return TrueItem(thing.kind, x, y)
 

@@ -49,6 +49,16 @@ def test_a_toppled_block_keeps_its_id(desk, turn):
     assert dist(seen(desk.rig)["mug_1"], (0.25, 0.02)) < 0.001
 
 
+@pytest.mark.parametrize("view", ["left", "right"])
+def test_an_object_balanced_on_a_rim_is_not_in_the_bin_but_one_on_a_pile_is(desk, view):
+    for x, y in (0.047, 0), (-0.047, 0), (0, 0.047), (0, -0.047):
+        put(desk, 0, (0.12 + x, 0.21 + y, 0.0475))
+        assert "mug_1" in seen(desk.rig, view)
+        put(desk, 1, (0.12 + 0.65 * x, 0.21 + 0.65 * y, 0.0145))
+        put(desk, 0, (0.12 + 0.65 * x, 0.21 + 0.65 * y, 0.0395))
+        assert not seen(desk.rig, view)
+
+
 def test_an_object_goes_from_the_desk_to_the_jaws_to_a_bin(desk):
     assert call(desk.rig, "pick", item_id="mug_1").data == {"holding": "mug_1"}
     assert desk.truth().items["mug_1"].where == "gripper"
