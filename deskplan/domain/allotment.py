@@ -37,7 +37,7 @@ def allot(task: Task, rules: Rules) -> tuple[Task, Shortfalls]:
     free = free_places(rules.bins, facts)
     chosen = _share_out(options, free) if free else options
     homeless = [item for item in options if item not in chosen]
-    kinds = {item: kind for item, kind in facts["kind"]}
+    kinds = _pairs(facts["kind"])
     for bins, items in _by_bins({item: options[item] for item in homeless}).items():
         shortfalls[_too_full(bins, options, free, rules, kinds)] += items
 
@@ -59,8 +59,8 @@ def _prospects(
     init, operators = task.init, task.domain.operators
     reachable = {b for b in rules.bins if ("open", b) in init or "open-lid" in operators}
     can_pour = "pour" in operators and any(bin_ in reachable for (bin_,) in facts["drain"])
-    inside = {item: bin_ for item, bin_ in facts["in"]}
-    kinds = {item: kind for item, kind in facts["kind"]}
+    inside = _pairs(facts["in"])
+    kinds = _pairs(facts["kind"])
     for item in task.objects:
         if item not in kinds or ("filed", item) in init:
             continue
@@ -82,6 +82,10 @@ def _prospects(
         yield item, usable, obstacle
 
 
+def _pairs(arguments: Sequence[tuple[str, ...]]) -> dict[str, str]:
+    return {pair[0]: pair[1] for pair in arguments}
+
+
 def _by_bins(options: Options) -> dict[tuple[str, ...], list[str]]:
     groups = defaultdict(list)
     for item, bins in options.items():
@@ -96,7 +100,7 @@ def _share_out(options: Options, free: Mapping[str, int]) -> Options:
         flow = {bins: {bins[0]: free.get(bins[0], len(items))} for bins, items in groups.items()}
     else:
         flow = _maximum_flow(groups, free)
-    chosen = {}
+    chosen: dict[str, tuple[str, ...]] = {}
     for bins, items in groups.items():
         places = (bin_ for bin_ in bins for _ in range(flow[bins][bin_]))
         chosen |= {item: (bin_,) for item, bin_ in zip(items, places, strict=False)}

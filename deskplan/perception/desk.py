@@ -155,7 +155,7 @@ class DeskBrief(Brief):
         taken = [kind for bin_ in self.rules.bins.values() for kind in bin_.takes]
         named = [word for word in self.rules.goal.put if word not in belief.objects]
         # Whoever can say what it is can also see that it is there.
-        where = {("where", name): belief.value(("where", name))}
+        where: dict[Aspect, State] = {("where", name): belief.value(("where", name))}
         return Inquiry(
             f"The looks do not agree. What is {name}?",
             {

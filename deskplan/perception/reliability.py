@@ -2,11 +2,20 @@
 
 from collections import Counter
 from math import ceil, log
+from typing import NamedTuple
 
 # Before any evidence, suppose one error in six readings.
 PRIOR_ERRORS, PRIOR_READINGS = 1, 6
 MIN_LEAD, MAX_LEAD = 2, 7
-PLAUSIBLE = 0.03  # a run of errors less likely than this is better explained by a change
+TRIED_AFTER = 25  # clean readings; a sensor that errs one time in ten rarely gets so far
+
+
+class Standard(NamedTuple):
+    """What it takes to be sure."""
+
+    lead: int  # readings by which a value is ahead of its rivals
+    silence: int  # omissions in a row, after which a thing is taken to be gone
+    witnesses: int  # sources that agree
 
 
 class Reliability:
@@ -16,7 +25,7 @@ class Reliability:
         self._risk = risk
         self.comparisons: Counter[str] = Counter()
         self.disagreements: Counter[str] = Counter()
-        self.caught_out = False  # some reading has been outvoted
+        self.caught_out = False  # it has certainly erred at least once
 
     def error_rate(self, topic: str) -> float:
         # One bad reading disagrees twice: with the one before it and with the one after.
@@ -31,9 +40,17 @@ class Reliability:
         lead = ceil(log(self._risk) / log(self._odds_of_error(topic)))
         return max(MIN_LEAD, min(MAX_LEAD, lead))
 
+    def standard(self, topic: str, witnesses: int = 1) -> Standard:
+        lead = self.lead_needed(topic)
+        # Every look gives every object a chance to be missed, so absence must clear a higher bar.
+        return Standard(lead, lead + 2 if self.caught_out else lead, witnesses)
+
+    def is_untried(self, topic: str) -> bool:
+        return not self.caught_out and self.comparisons[topic] < TRIED_AFTER
+
     def could_miss(self, topic: str, looks: int) -> bool:
         """Whether that many looks in a row could plausibly have failed to show something."""
-        return looks <= 0 or (self.caught_out and self.error_rate(topic) ** looks > PLAUSIBLE)
+        return looks <= 0 or (self.caught_out and looks <= self.lead_needed(topic))
 
     def _odds_of_error(self, topic: str) -> float:
         rate = self.error_rate(topic)
