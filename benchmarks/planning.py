@@ -101,7 +101,7 @@ def desks():
                 process(*DESKPLAN, "plan", *files, "--pddl", ".")
                 files = ["domain.pddl", "problem.pddl"]
             steps = f"{ours.lines}, {desk.shortest(style)}"
-            cells = "not run", "", steps  # the other styles have millions of ground actions
+            cells = "not run", "", steps  # too large to ground, or with axioms
             if style in ("layout", "office"):
                 peer = process(*PEER, *files)
                 cells = peer, ratio(peer, ours), f"{steps}, {peer.lines}"

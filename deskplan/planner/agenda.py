@@ -13,9 +13,7 @@ class Agenda:
     """`errands` has each object's goals. The `late` goals, and those about no object, come last."""
 
     def __init__(self, domain: Domain, goals: Sequence[Formula], late: Collection[Formula]) -> None:
-        atoms = [
-            next((a for a in literals(goal) if _is_telling(domain, a)), None) for goal in goals
-        ]
+        atoms = [_main_atom(domain, goal) for goal in goals]
         subjects = _subjects(domain, [atom for atom in atoms if atom])
         self.errands: dict[str, list[Formula]] = {}
         self.last: list[Formula] = []
@@ -23,10 +21,9 @@ class Agenda:
             if atom is None or goal in late:
                 self.last.append(goal)
             else:
-                owner = atom.terms[subjects[kind(atom)]]
-                self.errands.setdefault(
-                    owner if isinstance(owner, str) else objects_in(atom)[0], []
-                ).append(goal)
+                subject = atom.terms[subjects[kind(atom)]]
+                owner = subject if isinstance(subject, str) else objects_in(atom)[0]
+                self.errands.setdefault(owner, []).append(goal)
         self._handled = _handled(domain, frozenset(subjects.items()))
 
     def entangled(self, goals: Sequence[Formula], steps: Sequence[Step]) -> Iterator[str]:
@@ -40,8 +37,12 @@ class Agenda:
         return (name for name in dict.fromkeys(handled + named) if name in self.errands)
 
 
-def _is_telling(domain: Domain, atom: Literal) -> bool:
-    return not domain.is_static(atom.predicate) and any(isinstance(t, str) for t in atom.terms)
+def _main_atom(domain: Domain, goal: Formula) -> Literal | None:
+    """The first that can change and that names an object."""
+    for atom in literals(goal):
+        if not domain.is_static(atom.predicate) and any(isinstance(t, str) for t in atom.terms):
+            return atom
+    return None
 
 
 def _subjects(domain: Domain, atoms: list[Literal]) -> dict[Kind, int]:

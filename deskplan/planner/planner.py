@@ -27,8 +27,8 @@ __all__ = ["Answer", "Planner", "Route", "Status"]
 
 DEFAULT_TIMEOUT = 120.0
 
-_BOUND_PER_STEP = 1_000  # work
-_SMALL = 30  # objects
+_BOUND_PER_STEP = 1_000  # work allowed for showing that a plan is the cheapest
+_SMALL = 30  # objects; with more, a goal that fails even on its own gets no second opinion
 _SECOND_OPINION = 10.0  # seconds
 
 Dropped: TypeAlias = Mapping[Formula, str]
@@ -62,6 +62,8 @@ class Planner:
 
 
 class _Call:
+    """One call of a planner: it tries the routes in turn, the cheapest first."""
+
     def __init__(self, settings: Planner, task: Task, deadline: Deadline | None = None) -> None:
         self._settings = settings
         self._task = replace(task, domain=canonical(task.domain))
@@ -161,6 +163,7 @@ class _Call:
         return Answer(Status.SOLVED, plan, route=route)
 
     def _polished(self, progress: Progress) -> Answer:
+        """Where errands got in each other's way, a small task may have a shorter plan."""
         answer = Answer(Status.SOLVED, tuple(progress.steps), route=Route.GOAL_BY_GOAL)
         if progress.tangled:
             other = try_briefly(self._task, self._deadline)
@@ -215,6 +218,7 @@ class _Call:
 
 
 def validated(task: Task, answer: Answer) -> Answer:
+    """The answer, if any plan in it is valid. One that is not is an error in its route."""
     if not answer.solved:
         return answer
     verdict = validate(task, answer.plan)

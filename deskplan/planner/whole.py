@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from math import inf, prod
+from math import prod
 
 from deskplan import extras
 from deskplan.domain.formula import And, Literal, Variable, conjuncts
@@ -15,6 +15,7 @@ from deskplan.planner.workspace import Workspace
 SHORT_WORK = 40_000  # one try before Fast Downward, which takes a few times that to start
 MAX_GROUND_ACTIONS = 5_000_000
 
+_LONG_WORK = 20_000_000  # without Fast Downward; a search that needs more seldom ends at all
 _COUNTED = 10_000  # bindings of one group of parameters
 
 
@@ -42,7 +43,7 @@ def whole_task(
         answer = None if looks_hard else try_briefly(task, deadline, optimal)
         return answer or external.fast_downward(task, deadline, optimal)
     try:
-        return search(task, Budget(inf, deadline), optimal)
+        return search(task, Budget(_LONG_WORK, deadline), optimal)
     except (TooHard, LimitHit) as error:
         what = str(error) or "This task is beyond the built-in search."
         advice = (
@@ -55,7 +56,7 @@ def try_briefly(task: Task, deadline: Deadline, optimal: bool = False) -> Answer
     from deskplan.planner.search import search
 
     with suppress(TooHard):
-        return search(task, Budget(2 * SHORT_WORK, deadline), optimal)
+        return search(task, Budget(SHORT_WORK, deadline), optimal)
     return None
 
 
