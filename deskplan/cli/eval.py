@@ -62,9 +62,8 @@ def _solve(task: list[Path] | None, seed: int, quiet: bool, **options: Any) -> N
     from deskplan.cli.terminal import Narrator
     from deskplan.worlds.random_desk import random_desk
 
-    solve(
-        *(task or [random_desk(seed)]), seed=seed, listener=None if quiet else Narrator(), **options
-    )
+    desk = () if task else (random_desk(seed),)
+    solve(*(task or desk), seed=seed, listener=None if quiet else Narrator(), **options)
 
 
 def _show(table: Table, as_json: bool) -> None:

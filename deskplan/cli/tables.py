@@ -66,9 +66,13 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
 
     with Progress(console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("")
-        yield lambda label, done, total: progress.update(
-            bar, description=escape(label), completed=done, total=total
-        )
+
+        def advance(label: str, done: int, total: int) -> None:
+            if progress.finished:  # the next cell needs an estimate of its own
+                progress.reset(bar)
+            progress.update(bar, description=escape(label), completed=done, total=total)
+
+        yield advance
 
 
 def print_table(table: Table, as_json: bool) -> None:

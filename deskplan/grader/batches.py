@@ -2,6 +2,7 @@
 
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -40,7 +41,10 @@ def play_one(experiment: Experiment, seed: int) -> Episode:
     except DeskplanError:
         raise
     except Exception as error:
-        raise DeskplanError(f"The episode with seed {seed} crashed: {error!r}") from error
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise DeskplanError(
+            f"The episode with seed {seed} crashed: {error!r} at {place.filename}:{place.lineno}"
+        ) from error
 
 
 def play_batch(experiment: Experiment, seeds: range) -> Batch:

@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager
 from typing import Any
 
 from distributed import Client, KilledWorker
@@ -21,15 +22,13 @@ def play_on_cluster(
 ) -> Generator[Episode, None, None]:
     if not address.strip():  # Dask would take it as a call to start a cluster of its own
         raise InputError("--cluster needs an address, such as tcp://HOST:PORT.")
-    # What goes wrong is reported once, below; Dask would log a traceback for it as well.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except ValueError as error:
         raise InputError(f"--cluster {address} is not like tcp://HOST:PORT: {error}") from None
     except OSError:
         raise DeskplanError(f"No Dask scheduler answers at {address}.") from None
-    with client:
+    with _unlogged(), client:
         try:
             yield from in_order(_Cluster(client, address), experiment, seeds)
         except KilledWorker:
@@ -38,6 +37,17 @@ def play_on_cluster(
             raise DeskplanError(f"Install this deskplan on every worker: {error}.") from None
         except (CancelledError, OSError):
             raise DeskplanError(f"The scheduler at {address} was lost.") from None
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """A lost scheduler is reported once, by us. Dask, Tornado and asyncio would log tracebacks."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.ERROR))
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 class _Cluster:

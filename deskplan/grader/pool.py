@@ -1,6 +1,6 @@
 """Running many episodes."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,15 +59,15 @@ class Pool:
         if self.folder is None:
             yield from self._play(experiment, seeds)
             return
-        with EpisodeLog.open(self.folder, label, repr((self.seed, experiment))) as log:
-            for episode in log.recorded(seeds):
-                seeds = seeds[1:]
-                yield episode
-            for episode in self._play(experiment, seeds) if seeds else ():
-                log.append(episode)
-                yield episode
+        log = EpisodeLog(self.folder, label, repr((self.seed, experiment)))
+        for episode in log.recorded(seeds):
+            seeds = seeds[1:]
+            yield episode
+        if seeds:
+            with closing(self._play(experiment, seeds)) as played:
+                yield from log.extend(played)
 
-    def _play(self, experiment: Experiment, seeds: range) -> Iterator[Episode]:
+    def _play(self, experiment: Experiment, seeds: range) -> Generator[Episode, None, None]:
         if self.cluster is not None:
             from deskplan.grader.cluster import play_on_cluster
 

@@ -29,6 +29,8 @@ def _cell(row: Mapping[str, Any], column: str) -> str:
         case None:
             return ""
         case float(number):
+            if 0.999 < number < 1:  # would round to a perfect score
+                return str(number)
             return f"{number:.3g}" if number < 100 else f"{number:.0f}"
         case dict(counts):
             return ", ".join(f"{name} {count}" for name, count in counts.items())

@@ -1,13 +1,13 @@
 """Finding what can be drawn in a table: proportions with intervals, and confusion counts."""
 
-from collections.abc import Mapping
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from deskplan.grader.faults import TRUE_CAUSE
 from deskplan.grader.table import Table
 
 Row = Mapping[str, Any]
+MOST_NAMING_COLUMNS = 3
 
 
 class Estimate(NamedTuple):
@@ -38,8 +38,9 @@ class Confusion(NamedTuple):
 def plots(table: Table) -> list[Plot]:
     """One for `interval`, and one for each `X_interval` that stands beside `X` or `X_rate`."""
     found: dict[str, list[Estimate]] = {}
+    naming = _naming_columns(table)
     for row in table.rows:
-        *group, label = _labels(table, row) or [""]
+        *group, label = _labels(naming, row) or [""]
         for key in row:
             if key.endswith("interval") and (measure := _measure(row, key)):
                 name, value = measure
@@ -55,16 +56,21 @@ def confusions(table: Table) -> list[Confusion]:
     """Where some rows are totals over others, and so have no episodes of their own, only those."""
     rows = [row for row in table.rows if row.get("confusion")]
     totals = [row for row in rows if "episodes" not in row]
-    return [_confusion(" · ".join(_labels(table, r)), r["confusion"]) for r in totals or rows]
+    naming = _naming_columns(table)
+    return [_confusion(" · ".join(_labels(naming, r)), r["confusion"]) for r in totals or rows]
 
 
-def _labels(table: Table, row: Row) -> list[str]:
-    """A table's first columns name its rows."""
+def _naming_columns(table: Table) -> Sequence[str]:
+    """The first few, as many as it takes to tell the rows apart."""
+    for count in range(1, MOST_NAMING_COLUMNS):
+        names = {tuple(_labels(table.columns[:count], row)) for row in table.rows}
+        if len(names) == len(table.rows):
+            return table.columns[:count]
+    return table.columns[:MOST_NAMING_COLUMNS]
 
-    def is_label(column: str) -> bool:
-        return column == table.columns[0] or isinstance(row.get(column), str)
 
-    return [str(row[column]) for column in takewhile(is_label, table.columns) if column in row]
+def _labels(columns: Sequence[str], row: Row) -> list[str]:
+    return [str(row[column]) for column in columns if row.get(column) is not None]
 
 
 def _measure(row: Row, key: str) -> tuple[str, float] | None:

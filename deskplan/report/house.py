@@ -73,10 +73,8 @@ def _fields(aspect: Aspect, facts: Sequence[Fact]) -> Iterator[tuple[str, Mappin
         case ("occupied", name):
             yield name, {"occupied": bool(said)}
         case ("way", name) if said:
-            yield (
-                name,
-                {"role": "station" if name == STATION else "room", "cut_off": "cut-off" in said},
-            )
+            role = "station" if name == STATION else "room"
+            yield name, {"role": role, "cut_off": "cut-off" in said}
         case ("door", name) if said:
             yield name, {"role": "door", "shut": "shut" in said}
         case ("where", name):
@@ -91,12 +89,9 @@ def _reported(data: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]
     if isinstance(station := data.get("station"), dict):
         yield STATION, {"room": station.get("room")}
     for room in listed(data, "rooms"):
-        scanned = all(view.get("scan_age") is not None for view in listed(room, "viewpoints"))
-        fields = {
-            "restricted": room.get("restricted"),
-            "scanned": scanned and bool(room.get("viewpoints")),
-        }
-        yield str(room.get("name")), fields
+        ages = [view.get("scan_age") for view in listed(room, "viewpoints")]
+        scanned = bool(ages) and None not in ages
+        yield str(room.get("name")), {"restricted": room.get("restricted"), "scanned": scanned}
     for seen in listed(data, "objects"):
         at = dict(zip("xy", seen["at"], strict=False)) if isinstance(seen.get("at"), list) else {}
         looks = {"kind": seen.get("kind"), "colour": seen.get("colour")}

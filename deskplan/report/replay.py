@@ -106,7 +106,7 @@ class Replay:
                 self._revise(self._truth, gone | self.scenery.truth(event.state))
             case events.Planned():
                 self.plans.append(event)
-                frame.notes.append(f"Made plan {len(self.plans)}, of {len(event.steps)} steps.")
+                frame.notes.append(f"Made plan {len(self.plans)} (steps: {len(event.steps)}).")
                 if frame.plan is None:
                     frame.plan = len(self.plans) - 1
             case events.Failure():

@@ -109,6 +109,26 @@ def test_any_pddl_domain_is_replayed_as_facts(tmp_path, visit):
     assert page.locator(".maps").count() == 0
 
 
+def test_the_believed_house_grows_as_the_robot_explores(tmp_path, visit):
+    solve(EXAMPLES / "house/house.yaml", out=tmp_path)
+    page = visit(tmp_path)
+    believed, built = (page.locator(f"#{side}-map .room") for side in ("belief", "truth"))
+    assert 0 < believed.count() < built.count() == 6
+    assert compared(page)["red_box"] == ["unknown", "red box, in storage", ""]
+    page.keyboard.press("End")
+    assert believed.count() == 6
+    assert compared(page)["red_box"] == ["red box, in lab", "red box, in lab", "changed"]
+    assert page.locator("#compared .differs").count() == 0
+
+
+def test_a_house_with_no_truth_is_a_list_of_rooms(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(runs, "MOST_TRUTH_BYTES", 0)
+    solve(EXAMPLES / "house/house.yaml", out=tmp_path)
+    page = visit(tmp_path)
+    page.keyboard.press("End")
+    assert "red_box" in page.inner_text("#belief-map dt:text-is('lab') + dd")
+
+
 def test_a_run_over_mcp_has_no_truth_and_keeps_its_command_off_the_page(tmp_path, visit):
     server = [sys.executable, "-X", "secret=hunter2", "-m", "deskplan", "serve", str(LAYOUT)]
     solve(LAYOUT, mcp=shlex.join(server), out=tmp_path)

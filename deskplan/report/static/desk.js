@@ -40,7 +40,7 @@ function drawMap(things) {
 }
 
 function drawDesk(items, bins) {
-  const labels = new Labels(DESK.width);
+  const labels = new Labels(DESK);
   const labelled = items.length <= MOST_LABELLED;
   const radius = labelled ? 10 : 4;
   const byName = new Map(items.map((item) => [item.name, item]));

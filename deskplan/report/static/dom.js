@@ -53,8 +53,11 @@ for (const row of everyRow) {
   }
 }
 
-/** Each kind of object has its own colour, the same on both maps. */
-function colourOf(kind) {
+/** Each kind of object has a colour, the same on both maps. A red box keeps its own. */
+function colourOf({ kind, colour }) {
+  if (/^[a-z]+$/i.test(colour) && CSS.supports("color", colour)) {
+    return `--kind: oklch(from ${colour} clamp(0.5, l, 0.75) min(c, 0.17) h)`;
+  }
   const hue = kinds.get(kind);
   if (hue === undefined) return "--kind: var(--quiet)";
   return `--kind: light-dark(oklch(0.56 0.13 ${hue}), oklch(0.76 0.11 ${hue}))`;
@@ -63,10 +66,10 @@ function colourOf(kind) {
 /** An object on a map: a disc with its kind's initial, ringed if it deserves a look. */
 function disc(thing, { x, y }, radius) {
   const ring = { cx: x, cy: y, r: radius + 3.5, class: thing.differs ? "ring differs" : "ring" };
-  const initial = [...(thing.kind ?? "?")][0].toUpperCase();
+  const initial = [...String(thing.kind || "?")][0].toUpperCase();
   return svg(
     "g",
-    { style: colourOf(thing.kind), class: "object" },
+    { style: colourOf(thing), class: "object" },
     svg("title", {}, `${thing.name}: ${thing.text}`),
     (thing.differs || thing.concerned) && svg("circle", ring),
     svg("circle", { cx: x, cy: y, r: radius, class: "body" }),
@@ -76,8 +79,8 @@ function disc(thing, { x, y }, radius) {
 
 /** Puts each label on the side of its point where it covers the least. */
 class Labels {
-  constructor(width) {
-    this.width = width;
+  constructor({ width, height }) {
+    Object.assign(this, { width, height });
     this.taken = [];
   }
 
@@ -92,7 +95,7 @@ class Labels {
     const spots = [[0, up], [0, -up], [across, 0], [-across, 0], [across, up], [-across, -up]].map(
       ([dx, dy]) => ({
         x: Math.max(halfWidth + 4, Math.min(this.width - halfWidth - 4, point.x + dx)),
-        y: point.y + dy,
+        y: Math.max(halfHeight + 2, Math.min(this.height - halfHeight - 2, point.y + dy)),
       }),
     );
     const covered = (spot) =>
@@ -113,7 +116,7 @@ function placeList(places) {
   const chip = (thing) =>
     html(
       "span",
-      { class: thing.differs ? "chip differs" : "chip", style: colourOf(thing.kind) },
+      { class: thing.differs ? "chip differs" : "chip", style: colourOf(thing) },
       shorten(thing.name, 30),
     );
   const line = ([place, things]) => [

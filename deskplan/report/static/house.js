@@ -21,8 +21,11 @@ function drawMap(things) {
     return [placeList([...places, ...rooms.map((room) => [room.name, inside(room)])])];
   }
 
-  const walled = (thing) => ({ ...built.get(thing.name), fittings: [], ...thing });
-  const labels = new Labels(HOUSE.width);
+  const walled = (thing) => {
+    const { x, y, along } = built.get(thing.name);
+    return { x, y, along, fittings: [], ...thing };
+  };
+  const labels = new Labels(HOUSE);
   const radius = floor.scale > 20 ? 8 : 5;
   const placed = [...lying, ...all("station").map(walled)].filter((thing) => thing.x !== undefined);
   const drawnRooms = rooms.map((room) => drawRoom(walled(room), labels));
@@ -39,13 +42,16 @@ function drawMap(things) {
         ? drawStation(thing, radius)
         : disc(thing, floor.project(thing), radius),
     ),
+    robot?.x !== undefined && labels.add(floor.project(robot), radius, "robot"),
     placed.length <= 20 &&
       placed.map((thing) =>
         labels.add(floor.project(thing), radius, thing.name, thing.occupied ? "occupied" : ""),
       ),
   );
   const list = placeList(places);
-  if (robot?.battery >= 0) list.append(html("dt", {}, "Battery"), html("dd", {}, `${robot.battery}%`));
+  if (typeof robot?.battery === "number") {
+    list.append(html("dt", {}, "Battery"), html("dd", {}, `${robot.battery}%`));
+  }
   return [map, list];
 }
 
@@ -98,12 +104,13 @@ function drawStation(station, radius) {
 
 function drawRobot(robot, radius) {
   const { x, y } = floor.project(robot);
+  const r = radius + 2;
   const trail = (robot.trail ?? []).map(([x, y]) => floor.project({ x, y }));
   return [
     svg("polyline", { points: trail.map((p) => `${p.x},${p.y}`).join(" "), class: "trail" }),
     svg(
       "path",
-      { d: `M${x} ${y - radius - 2}l${radius + 2} ${radius + 2}L${x} ${y + radius + 2}L${x - radius - 2} ${y}z`, class: "robot" },
+      { d: `M${x} ${y - r}L${x + r} ${y}L${x} ${y + r}L${x - r} ${y}z`, class: "robot" },
       svg("title", {}, `the robot: ${robot.text}`),
     ),
   ];
