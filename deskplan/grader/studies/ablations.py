@@ -6,13 +6,15 @@ from random import Random
 from deskplan.executor.loop import Executor
 from deskplan.executor.monitors import Monitors
 from deskplan.perception.belief import Surprise
-from deskplan.perception.observation import Aspect
+from deskplan.perception.observation import Aspect, Observation
 
 
 class _NoLookAfterMoving(Monitors):
     _moved = False
 
-    def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
+    def postcondition(
+        self, effects: Collection[Aspect], sensed: Observation | None = None
+    ) -> list[Surprise]:
         self._moved = True
         return []
 
@@ -33,7 +35,9 @@ class _PostconditionOnly(Monitors):
 
 
 class _SceneOnly(Monitors):
-    def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
+    def postcondition(
+        self, effects: Collection[Aspect], sensed: Observation | None = None
+    ) -> list[Surprise]:
         self.look()
         return []
 
@@ -42,7 +46,9 @@ class _SceneOnly(Monitors):
 
 
 class _GoalOnly(Monitors):
-    def postcondition(self, effects: Collection[Aspect]) -> list[Surprise]:
+    def postcondition(
+        self, effects: Collection[Aspect], sensed: Observation | None = None
+    ) -> list[Surprise]:
         self.note_motion()
         return []
 
