@@ -15,7 +15,7 @@ from deskplan.planner.workspace import Workspace
 SHORT_WORK = 40_000  # one try before Fast Downward, which takes a few times that to start
 MAX_GROUND_ACTIONS = 5_000_000
 
-_LONG_WORK = 20_000_000  # without Fast Downward; a search that needs more seldom ends at all
+_LONG_WORK = 60_000_000  # without Fast Downward; a search that needs more seldom ends at all
 _COUNTED = 10_000  # bindings of one group of parameters
 
 
