@@ -1,6 +1,7 @@
 """An instruction as a house's goal. The model sees the instruction, and nothing of the house."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -93,6 +94,9 @@ def translate_house(brief: HouseBrief, belief: Belief, dialogue: Dialogue) -> Un
     orders = [Order(**order) for order in answer["orders"]]
     for order in orders:
         dialogue.heed(order.do, order.what)
+    if "from" not in words(dialogue.instruction):  # a model likes to guess where things are
+        guessed = partial(is_invented, instruction=dialogue.instruction)
+        orders = [o._replace(source="") if guessed(o.source) else o for o in orders]
     here = next((room for _, room in belief.value(("in",))), "")
     try:
         understood = brief.with_saved_goal(_goal(orders, dialogue.instruction, here))

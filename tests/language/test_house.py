@@ -21,6 +21,11 @@ def say(instruction, *orders):
     [
         ("Go to the utility room", [("go", "the utility room")], {"go": "utility room"}),
         (
+            "Take the mug to the office",
+            [("fetch", "the mug", "the office", "the lab")],
+            {"fetch": [{"object": "the mug", "to": "office"}]},
+        ),
+        (
             "Bring me a box",
             [("fetch", "box", "me", "")],
             {"fetch": [{"object": "a box", "to": "hallway"}]},

@@ -70,6 +70,14 @@ def test_it_looks_again_when_a_remembered_position_proves_stale():
     assert done.room_of("red_box") == "lab"
 
 
+@pytest.mark.parametrize("moves_to", ["kitchen", "office"])
+def test_what_seems_to_be_in_place_already_is_looked_at_again_before_it_is_called_done(moves_to):
+    mishaps = [{"after_seeing": "mug", "move": {"mug": moves_to}}]
+    done = run({"fetch": {"object": "mug", "to": "kitchen"}}, mishaps=mishaps)
+    assert (done.report.outcome, done.room_of("mug")) == ("done", "kitchen")
+    assert ("pick" in done.tools) == (moves_to == "office")
+
+
 def test_an_object_that_is_lost_for_good_is_reported_so():
     mishap = {"after_seeing": "red_box", "move": {"red_box": "kitchen"}}
     (unmet,) = run(FETCH, mishaps=[mishap], rooms={"kitchen": {"restricted": True}}).report.unmet
@@ -129,6 +137,18 @@ def test_one_errand_that_fails_does_not_stop_the_others():
     done = run({"fetch": fetches, "dock": True})
     assert (done.room_of("key"), done.room_of("mug"), len(done.report.unmet)) == ("lab", "lab", 1)
     assert done.world.truth().robot.docked
+
+
+def test_one_object_is_not_carried_to_and_fro_for_two_errands():
+    fetches = [{"object": "the box", "to": "lab"}, {"object": "blue_box", "to": "kitchen"}]
+    done = run({"fetch": fetches, "inventory": True}, ask=lambda _: "blue_box")
+    assert done.tools.count("place") <= 2
+    assert "another blue box was not seen" in done.report.unmet[0]
+
+
+def test_a_room_that_the_robot_has_emptied_is_not_reported_as_having_shown_nothing():
+    report = run({"fetch": {"object": "mug", "to": "lab"}, "visit": "all"}).report
+    assert not any("nothing was seen in kitchen" in finding for finding in report.findings)
 
 
 def test_a_grasp_that_never_holds_is_given_up_and_blamed_on_the_skill():

@@ -105,6 +105,10 @@ def any_will_do(description: str) -> bool:
     return description.split()[0].casefold() in _INDEFINITE
 
 
+def another(description: str) -> str:
+    return " ".join(["another", *_words(description)])
+
+
 def room_called(said: str, rooms: Iterable[str]) -> str:
     """The room that is meant, as in 'the Utility room' for `utility`. If none is, what was said."""
     alike = [room for room in rooms if _words(room, "room") == _words(said, "room")]

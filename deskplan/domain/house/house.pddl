@@ -1,7 +1,7 @@
 ; A mobile robot in a house that it has never seen. Each skill's contract is in house.skills.yaml.
 ;
-; `explore` and `search` are optimistic: their effects say what the robot hopes to learn. The
-; contracts mark those effects, so the executor plans on them and believes only the reply.
+; `explore`, `search` and `confirm` are optimistic: their effects say what the robot hopes to learn.
+; The contracts mark those effects, so the executor plans on them and believes only the reply.
 (define (domain house)
   (:requirements :adl)
   (:types landmark thing - object
@@ -21,6 +21,7 @@
     ; Things.
     (lies ?t - thing ?r - room)
     (located ?t - thing)
+    (confirmed ?t - thing)               ; two scans agree on where it is
     (may-show ?p - place ?t - thing)     ; no scan from there has ruled it out
     (ruled-out ?p - place ?t - thing)    ; scanned since the thing went missing
 
@@ -54,6 +55,11 @@
     :parameters (?p - place ?r - room ?for - thing)
     :precondition (and (at ?p) (within ?p ?r) (may-show ?p ?for) (not (located ?for)))
     :effect (and (scanned ?p) (located ?for) (lies ?for ?r)))
+
+  (:action confirm
+    :parameters (?p - place ?t - thing)
+    :precondition (and (at ?p) (may-show ?p ?t) (located ?t))
+    :effect (confirmed ?t))
 
   (:action pick
     :parameters (?t - thing ?r - room)

@@ -18,7 +18,7 @@ skills:
     timeout: 300
     reversible: true
     observes: true
-    reveals: [reachable, unexplored, visited, ruled-out, at, in, docked]
+    reveals: [reachable, unexplored, visited, confirmed, ruled-out, at, in, docked]
 
   scan: &scan
     description: List the objects in range and in line of sight. The rest of the room may hold more.
@@ -27,8 +27,9 @@ skills:
     ends: The camera has turned full circle.
     reversible: true
     observes: true
-    reveals: [reachable, unexplored, visited, lies, located, ruled-out]
+    reveals: [reachable, unexplored, visited, lies, located, confirmed, ruled-out]
   search: *scan
+  confirm: *scan
 
   pick:
     <<: *roam
@@ -48,5 +49,5 @@ skills:
     <<: *roam
     description: Drive onto the charging station, if it is on the map, and charge fully.
     ends: The battery is full, or the way or the station proves to be blocked.
-    timeout: 900
+    timeout: 450
     reveals: [reachable, unexplored, visited, at, in]

@@ -44,6 +44,7 @@ class _Record:
         self._objects = {thing["name"]: thing for thing in self._last["objects"]}
         self._sightings: dict[str, tuple[str, str, float]] = {}  # room, tool, and when
         self._placed: set[tuple[str, str]] = set()
+        self._stocked: set[str] = set()
         self._scanned_from: set[str] = set()
         clock = list(accumulate(reply.seconds for _, reply in trace))
         for (call, reply), time in zip(trace, clock, strict=True):
@@ -56,6 +57,7 @@ class _Record:
             self._placed.add((data["placed"], rooms[data["placed"]]))
             return
         self._sightings |= {name: (rooms[name], tool, age) for name in data["visible"]}
+        self._stocked.update(rooms[name] for name in data["visible"])
         views = (view for room in data["rooms"] for view in room["viewpoints"])
         self._scanned_from.update(view["name"] for view in views if view["scan_age"] == 0)
 
@@ -113,7 +115,7 @@ class _Record:
         return bool(self._last["robot"]["holding"] == name)
 
     def empty(self, room: str) -> bool:
-        return self._in_full(room) and all(seen[0] != room for seen in self._sightings.values())
+        return self._in_full(room) and room not in self._stocked
 
     def count(self, count: str, kind: str) -> bool:
         return count == str(sum(self._objects[name]["kind"] == kind for name in self._sightings))

@@ -48,7 +48,7 @@ def _checks(body: Body, goal: HouseGoal) -> Iterator[tuple[bool, str]]:
     for description in goal.find:
         seen = body.chart.objects.keys() & matching(body, description)
         yield bool(seen), f"{description} has not been seen"
-    everywhere = [name for name in rooms if goal.covers_every_room and not rooms[name].restricted]
+    everywhere = body.permitted_rooms() if goal.covers_every_room else []
     for room in dict.fromkeys([*(room_called(r, rooms) for r in goal.named_visits), *everywhere]):
         yield body.has_scanned(room), f"{room} has not been scanned in full"
     if goal.go:

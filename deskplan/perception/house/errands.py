@@ -9,6 +9,7 @@ from deskplan.domain.house.goal import (
     Condition,
     Fetch,
     HouseGoal,
+    another,
     any_will_do,
     fits,
     room_called,
@@ -54,6 +55,7 @@ class Mission:
         yield from sorted(fetches, key=lambda errand: errand.goal[1] != self._status.robot.holding)
         yield from map(self._find, goal.find)
         yield from self._visits(goal)
+        yield from self._confirmations(fetches)
         if goal.go:
             room = self._room(goal.go)
             yield self._needing(Errand(("in", room)), room)
@@ -66,7 +68,7 @@ class Mission:
             room = condition.room and self._room(condition.room)
             if self._matches(condition.seen, room):
                 return True
-            search = self._search(Errand(("located", condition.seen)), room)
+            search = self._search(Errand(("located", self._unseen(condition.seen, room))), room)
             if not search.obstacle or (room and not self._is_open(room)):
                 return search
             self.ruled_out.append(search.obstacle)
@@ -77,8 +79,9 @@ class Mission:
 
     def _fetch(self, fetch: Fetch) -> Errand:
         to, source = self._room(fetch.to), fetch.source and self._room(fetch.source)
-        delivery = self._needing(Errand(("lies", fetch.object, to)), to)
-        errand = delivery._replace(first=("holding", fetch.object))
+        sought = self._unseen(fetch.object, source)
+        delivery = self._needing(Errand(("lies", sought, to)), to)
+        errand = delivery._replace(first=("holding", sought))
         thing = self._choose(fetch.object, source)
         if rivals := self.doubts.get(fetch.object):
             names = " or ".join(rival.name for rival in rivals)
@@ -95,10 +98,7 @@ class Mission:
 
     def _choose(self, description: str, room: str | None) -> SeenObject | None:
         """The one object that is meant. 'The box' is not the first box seen, if it could be two."""
-        found = [
-            thing for thing in self._matches(description, room) if thing.name not in self._taken
-        ]
-        found = [thing for thing in found if self._meant.get(description) in (None, thing.name)]
+        found = self._eligible(description, room)
         if len(found) > 1 and not any_will_do(description):
             self.doubts[description] = found
             return None
@@ -127,6 +127,14 @@ class Mission:
             if not self._is_open(room):
                 yield self._needing(Errand(("scanned", room)), room)
 
+    def _confirmations(self, fetches: list[Errand]) -> Iterator[Errand]:
+        """What seemed to be in place already is looked at again, in case it has since moved."""
+        wanted = {errand.goal for errand in fetches}
+        for thing in self._status.objects:
+            if ("lies", thing.name, thing.room) in wanted and not (thing.carried or thing.missing):
+                places = [v.name for _, v in self._status.views() if v.scan_age == thing.age]
+                yield from [Errand(("confirmed", thing.name), places=(*places,))] * bool(places)
+
     def _dock(self) -> Errand:
         errand, station = Errand(("docked", STATION)), self._status.station
         if station and station.occupied:
@@ -142,6 +150,16 @@ class Mission:
 
     def _is_open(self, room: str) -> bool:
         return room in self._status.map and self._status.map[room].reachable
+
+    def _unseen(self, description: str, room: str | None) -> str:
+        """What to call the object until it is found, so that it is not taken for one ruled out."""
+        ruled_out = self._matches(description, None) and not self._eligible(description, room)
+        return another(description) if ruled_out else description
+
+    def _eligible(self, description: str, room: str | None) -> list[SeenObject]:
+        meant = self._meant.get(description)
+        matches = self._matches(description, room)
+        return [o for o in matches if o.name not in self._taken and meant in (None, o.name)]
 
     def _matches(self, description: str, room: str | None) -> list[SeenObject]:
         return [

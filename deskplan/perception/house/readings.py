@@ -12,7 +12,7 @@ TOPIC_OF = {
     **dict.fromkeys(["reachable", "cut-off"], "way"),
     **dict.fromkeys(["lies", "holding"], "where"),
     **dict.fromkeys(["open", "shut"], "door"),
-    **{name: name for name in ("visited", "scanned", "occupied", "docked", "meant")},
+    **{name: name for name in ("visited", "scanned", "occupied", "docked", "confirmed", "meant")},
 }
 OF_THE_WHOLE = ("at", "in", "ruled-out", "unexplored", "needs-charge")  # each is a single aspect
 PHRASE_OF = {
@@ -91,3 +91,4 @@ def _object_facts(thing: SeenObject, status: Status) -> Iterator[Fact]:
         )
     else:
         yield ("lies", thing.name, thing.room) if thing.room else ("holding", thing.name)
+        yield from [("confirmed", thing.name)] * thing.confirmed

@@ -37,6 +37,7 @@ class MappedRoom(Dated):
     centre: tuple[float, float]
     restricted: bool
     reachable: bool
+    objects_seen: bool  # ever, by any scan
     viewpoints: list[Viewpoint]
 
     @property
@@ -64,6 +65,7 @@ class SeenObject(Dated):
     colour: str | None = None
     room: str | None  # None: in the hand
     missing: bool = False  # it has since been seen not to be there
+    confirmed: bool = False  # a second scan showed it in the same room
     found_in: str | None = None  # its room when it was first seen
     carried: bool = False  # by this robot
 

@@ -20,10 +20,9 @@ def findings(status: Status, mission: Mission) -> Iterator[str]:
         kinds = Counter(thing.kind for thing in status.objects)
         yield from (say("count", count=count, kind=kind) for kind, count in kinds.items())
     yield from (_sighting(thing) for thing in status.objects if not _carried(thing))
-    in_use = {thing.room for thing in status.objects}
     if goal.visit or goal.inventory:
-        scanned = (room.name for room in status.rooms if room.is_scanned)
-        yield from (say("empty", room=room) for room in scanned if room not in in_use)
+        empty = (room for room in status.rooms if room.is_scanned and not room.objects_seen)
+        yield from (say("empty", room=room.name) for room in empty)
     if station:
         yield say("occupied" if station.occupied else "free", room=station.room)
     yield from (say("shut", door=door.name) for door in status.doors if door.shut)

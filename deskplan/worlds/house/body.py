@@ -86,6 +86,11 @@ class Body:
         doors = frozenset(self.house.doors.keys() - self.shut - set(also_shut))
         return self._rooms_among(self.grid.routes(self.cell, doors), self.house.rooms)
 
+    def permitted_rooms(self) -> list[str]:
+        """Those that it could get to if every door were open."""
+        routes = self.grid.routes(self.cell, frozenset(self.house.doors))
+        return self._rooms_among(routes, self.house.rooms)
+
     def has_scanned(self, room: str) -> bool:
         chart = self.chart
         return room in chart.entered and all(v.name in chart.scanned for v in self.viewpoints(room))

@@ -15,6 +15,7 @@ class Sighting(NamedTuple):
     cell: Cell | None  # None: in the hand
     stamp: Stamp
     missing: bool = False  # it has since been seen not to be there
+    confirmed: bool = False  # an earlier scan showed it in the same room
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Chart:
     objects: dict[str, Sighting] = field(default_factory=dict)
     scanned: dict[str, Stamp] = field(default_factory=dict)  # by viewpoint
     found_in: dict[str, str] = field(default_factory=dict)  # each object's room when first seen
+    stocked: set[str] = field(default_factory=set)  # rooms in which some scan showed an object
     carried: set[str] = field(default_factory=set)
     shut: set[str] = field(default_factory=set)
     entered: set[str] = field(default_factory=set)

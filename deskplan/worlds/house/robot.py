@@ -113,15 +113,19 @@ class Robot(Body):
     def _scan(self) -> Reply:
         chart, stamp = self.chart, self.stamp
         self.notice()
-        for name, (cell, _, missing) in chart.objects.items():
-            if cell and not missing and self.sees(cell):
+        expected = {name: seen.cell for name, seen in chart.objects.items() if not seen.missing}
+        for name, cell in expected.items():
+            if cell and self.sees(cell):
                 chart.objects[name] = Sighting(cell, stamp, missing=True)
         visible = [name for name, cell in self.objects.items() if self.sees(cell)]
         for name in visible:
-            chart.objects[name] = Sighting(self.objects[name], stamp)
-            room = self.floor.room_of[self.objects[name]]
+            cell = self.objects[name]
+            room, before = self.floor.room_of[cell], expected.get(name)
+            again = before is not None and self.floor.room_of[before] == room
+            chart.objects[name] = Sighting(cell, stamp, confirmed=again)
             chart.found_in.setdefault(name, room)
             chart.rooms.setdefault(room, stamp)
+            chart.stocked.add(room)
         for view in self.viewpoints(self.room):
             if self.grid.shows(self.cell, view):
                 chart.scanned[view.name] = stamp
@@ -182,7 +186,7 @@ class Robot(Body):
         return _ok("Undocked.")
 
     def _recall(self, object: str) -> Reply:
-        cell, (source, time), missing = self._remembered(object)
+        cell, (source, time), missing, _ = self._remembered(object)
         place = f"in {self.floor.room_of[cell]}" if cell else "in the hand"
         verb = "was no longer" if missing else "was"
         return _ok(f"{object} {verb} {place} {self.clock - time:.0f} s ago, by {source}.")

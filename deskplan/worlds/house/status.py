@@ -36,8 +36,8 @@ def _robot(body: Body, localiser: Localiser) -> Json:
     votes = Counter(room for room in rooms if room in body.chart.rooms)
     here = (view.name for view in body.viewpoints(body.room) if view.cell == body.cell)
     return {
-        "x": round(pose.position.real, 3),
-        "y": round(pose.position.imag, 3),
+        "x": round(pose.position.real, 4),
+        "y": round(pose.position.imag, 4),
         "heading": round(degrees(pose.heading)),
         "error": round(localiser.spread, 2),
         "rooms": {room: round(count / votes.total(), 2) for room, count in votes.most_common()},
@@ -65,13 +65,14 @@ def _room(body: Body, name: str, reachable: bool) -> Json:
         "centre": list(body.floor.middles[name]),
         "restricted": body.house.rooms[name].restricted,
         "reachable": reachable,
+        "objects_seen": name in chart.stocked,
         "viewpoints": viewpoints,
         **_provenance(body, chart.rooms[name]),
     }
 
 
 def _object(body: Body, name: str) -> Json:
-    thing, (cell, stamp, missing) = body.house.objects[name], body.chart.objects[name]
+    thing, (cell, stamp, missing, confirmed) = body.house.objects[name], body.chart.objects[name]
     return {
         "name": name,
         "kind": thing.kind,
@@ -79,6 +80,7 @@ def _object(body: Body, name: str) -> Json:
         "room": body.floor.room_of[cell] if cell else None,
         "at": list(centre(cell)) if cell else None,
         "missing": missing,
+        "confirmed": confirmed,
         "found_in": body.chart.found_in[name],
         "carried": name in body.chart.carried,
         **_provenance(body, stamp),
