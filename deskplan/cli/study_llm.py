@@ -29,6 +29,10 @@ def llm(
         list[str] | None,
         Option(help="standard, faults, structure, size-10 or size-20. Repeat it. Default: all."),
     ] = None,
+    loop: Annotated[
+        list[str] | None,
+        Option(help="llm-plan, llm-validated or llm-each-call. Repeat it. Default: all."),
+    ] = None,
     url: Url = None,
     name: Name = None,
     cache: Cache = CACHE,
@@ -39,7 +43,7 @@ def llm(
 
     model = _model(url, name, cache)
     with progress_bar() as progress:
-        table = llm_study(model, setting or (), range(seed, seed + episodes), progress)
+        table = llm_study(model, range(seed, seed + episodes), setting or (), loop or (), progress)
     print_table(table, as_json)
 
 

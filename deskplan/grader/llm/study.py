@@ -1,6 +1,6 @@
 """`study llm`: four arms on the same desks, with the same seeds, tools, budgets and grader."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -40,23 +40,33 @@ NOTES = (
 
 
 def llm_study(
-    model: Model, settings: Sequence[str], seeds: range, progress: Progress | None = None
+    model: Model,
+    seeds: range,
+    settings: Sequence[str] = (),
+    loops: Sequence[str] = (),
+    progress: Progress | None = None,
 ) -> Table:
-    for name in settings:
-        if name not in SETTINGS:
-            raise InputError(f"There is no setting {name!r}.{did_you_mean(name, SETTINGS)}")
+    """By default, every setting and loop. Ours always plays, since the others are set beside it."""
+    arms = [OURS, *(arm for arm in _chosen("loop", loops, ARMS) if arm != OURS)]
     rows = []
-    for name in settings or SETTINGS:
+    for name in _chosen("setting", settings, SETTINGS):
         size, structure, dials = SETTINGS[name]
-        played: dict[str, list[Episode]] = {arm: [] for arm in ARMS}
+        played: dict[str, list[Episode]] = {arm: [] for arm in arms}
         for arm, episodes in played.items():  # arm by arm, so that the server keeps its prefix
             for seed in seeds:
                 desk = random_desk(seed, size, stacks=structure, lids=structure)
                 episodes.append(play(arm, model, desk, dials, seed))
                 if progress:
                     progress(f"{name}, {arm}", len(episodes), len(seeds))
-        rows += [{"setting": name, "loop": arm, **_measures(arm, played)} for arm in ARMS]
+        rows += [{"setting": name, "loop": arm, **_measures(arm, played)} for arm in arms]
     return Table(f"Who plans? {model.name}, {len(seeds)} episodes a cell", rows, COLUMNS, NOTES)
+
+
+def _chosen(what: str, names: Sequence[str], valid: Collection[str]) -> list[str]:
+    for name in names:
+        if name not in valid:
+            raise InputError(f"There is no {what} {name!r}.{did_you_mean(name, valid)}")
+    return list(dict.fromkeys(names or valid))
 
 
 def _measures(arm: str, played: Mapping[str, Sequence[Episode]]) -> dict[str, Any]:

@@ -91,8 +91,8 @@ def test_rubbish_loses_the_episode_but_a_dead_server_stops_the_study(arm):
 def test_a_study_is_scored_again_from_its_cache(tmp_path):
     with serving(flawless) as server:
         model = replace(server.model, cache=ReplyCache(tmp_path))
-        first = llm_study(model, ["standard"], range(3, 7, 3))
-    again = llm_study(model, ["standard"], range(3, 7, 3))
+        first = llm_study(model, range(3, 7, 3), ["standard"])
+    again = llm_study(model, range(3, 7, 3), ["standard"])
     assert [row["successes"] for row in first.rows] == [2, 2, 2, 2]
     assert again.rows[1:] == first.rows[1:]
 
