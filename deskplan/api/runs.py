@@ -1,7 +1,7 @@
 """One run, from an open rig to a verdict, with every event sent to those who listen."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ class Run:
             graded = Graded(verdict.passed, verdict.unmet)
             status = status or int(not verdict.passed)
             self.emit(graded)
-        return Result(**vars(outcome) | {"exit_status": status}, verdict=graded, run=folder)
+        return Result(**vars(replace(outcome, exit_status=status)), verdict=graded, run=folder)
 
 
 class _TruthRecorder:

@@ -7,7 +7,7 @@ from typer import Argument
 
 from deskplan.api.solving import resume
 from deskplan.cli.options import Json, Mcp, RigName
-from deskplan.cli.solve import finish
+from deskplan.cli.solve import conduct
 from deskplan.cli.terminal import Narrator, person_at_terminal
 
 
@@ -19,4 +19,5 @@ def command(
 ) -> None:
     """Carry on with a run that was cut short. It looks before anything moves."""
     listener = None if as_json else Narrator()
-    finish(resume(run, rig=rig, mcp=mcp, ask=person_at_terminal(), listener=listener), as_json)
+    ask = person_at_terminal()
+    conduct(lambda: resume(run, rig=rig, mcp=mcp, ask=ask, listener=listener), as_json)

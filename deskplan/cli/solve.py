@@ -3,7 +3,9 @@
 import os
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -13,6 +15,8 @@ from deskplan.api.solving import Result, solve
 from deskplan.cli.dials import with_dials, with_options
 from deskplan.cli.options import Json, Mcp, RigName, Seed, TaskFiles, Yes, print_json
 from deskplan.cli.terminal import Narrator, ink, person_at_terminal
+from deskplan.errors import ModelError, RigError
+from deskplan.executor.diagnosis import Cause
 from deskplan.executor.settings import Settings
 from deskplan.worlds.dials import Dials
 
@@ -41,7 +45,8 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Look, plan, validate, execute, recover and report. On a simulator, also grade."""
-    result = solve(
+    run = partial(
+        solve,
         *task,
         rig=rig,
         mcp=mcp,
@@ -58,10 +63,32 @@ def command(
         **asdict(dials),
         **asdict(settings),
     )
-    finish(result, as_json)
+    conduct(run, as_json)
 
 
-def finish(result: Result, as_json: bool) -> NoReturn:
+def conduct(run: Callable[[], Result], as_json: bool) -> NoReturn:
+    """Run, report and exit. A rig that is dead from the start is an outcome like any other."""
+    try:
+        result = run()
+    except (RigError, ModelError) as error:
+        if not as_json:
+            raise
+        result = Result(
+            "stopped",
+            Cause.UNANTICIPATED,
+            str(error),
+            (),
+            (),
+            (),
+            calls=0,
+            robot_seconds=0,
+            thinking_seconds=0,
+            decisions=0,
+            interventions=0,
+            exit_status=error.exit_status,
+            verdict=None,
+            run=None,
+        )
     if as_json:
         print_json(result.as_json())
     elif result.run:

@@ -84,6 +84,11 @@ def test_somebody_elses_minimal_server_needs_no_configuration(deskplan, tmp_path
     assert (tmp_path / "filed").read_text() == "mug sink\npen tray\nbook shelf\n"
 
 
+def test_a_server_that_never_starts_still_gives_the_json(deskplan):
+    done = deskplan("solve", EXAMPLE, "--json", "--mcp", "false")
+    assert (done.returncode, json.loads(done.stdout)["outcome"]) == (3, "stopped")
+
+
 def test_ctrl_c_stops_the_run_and_is_never_a_success(tmp_path):
     server = shlex.join([*DESKPLAN, "serve", str(EXAMPLE), "--pace", "0.3"])
     command = [*DESKPLAN, "solve", str(EXAMPLE), "--mcp", server]
