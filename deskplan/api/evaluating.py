@@ -29,7 +29,7 @@ COLUMNS = ("step_completion", "false_done", "interventions", "robot_seconds", "c
 class Evaluation:
     """An experiment. It carries the task as text, so that any worker can run it."""
 
-    texts: Texts  # none: a new random desk for each seed
+    texts: Texts  # none: a new random desk or house for each seed
     simulator: str
     dials: Dials
     agent: Agent
@@ -60,7 +60,10 @@ class Evaluation:
 
     @property
     def _task_name(self) -> str:
-        return " ".join(name for name, _ in self.texts[:2]) or "random desks"
+        return (
+            " ".join(name for name, _ in self.texts[:2])
+            or f"random {'house' if self.simulator == 'house' else 'desk'}s"
+        )
 
     def study(self, pool: Pool) -> Table:
         return self.table(pool.run(self, "Episodes"))
@@ -70,11 +73,20 @@ class Evaluation:
         return Table(f"Eval: {self._task_name}", [row], ("loop", "success", *COLUMNS))
 
     def __call__(self, seed: int) -> Episode:
-        job = _job(self.texts) if self.texts else DeskJob(random_desk(seed))
+        job = _job(self.texts) if self.texts else random_job(self.simulator, seed)
         rig, world = open_rig(job, RigChoice(self.simulator, None, seed, self.dials))
         assert world is not None, "a simulator has ground truth"
         with rig:
             return play(self.agent, job.brief, world, lambda: job.grade(world), seed, rig=rig)
+
+
+def random_job(simulator: str | None, seed: int) -> Job:
+    if simulator != "house":
+        return DeskJob(random_desk(seed))
+    from deskplan.api.house import HouseJob
+    from deskplan.grader.house.random_house import random_house
+
+    return HouseJob(random_house(seed))
 
 
 @lru_cache(1)

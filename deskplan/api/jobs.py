@@ -151,6 +151,8 @@ class PddlJob(Job):
 def load(task_files: Sequence[Any]) -> Job:
     """Read a layout, a house, or a domain and a problem. Or take a `Layout` or a `Problem`."""
     match task_files:
+        case [Job() as job]:
+            return job
         case [Layout() as layout]:
             return DeskJob(layout)
         case [problem] if not isinstance(problem, str | PathLike):

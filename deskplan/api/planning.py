@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deskplan.domain.facts import Plan, Step
-from deskplan.domain.pddl import from_unified_planning
 from deskplan.domain.pddl.reader import read_task
 from deskplan.domain.pddl.writer import write_pddl
 from deskplan.domain.plan_file import parse_plan, read_plan
@@ -64,13 +63,8 @@ def read(*task: Any) -> "Task | Job":
             return ready
         case [str() | PathLike() as domain, str() | PathLike() as problem] if _stands_alone(domain):
             return read_task(Path(domain), Path(problem))
-    from deskplan.api.jobs import Job, load
+    from deskplan.api.jobs import load
 
-    match task:
-        case [Job() as job]:
-            return job
-        case [problem] if not isinstance(problem, str | PathLike):
-            return from_unified_planning(problem)
     return load(task)
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from deskplan.api.evaluating import Evaluation
+from deskplan.api.evaluating import Evaluation, random_job
+from deskplan.api.jobs import load
 from deskplan.cli.dials import with_dials, with_options
 from deskplan.cli.options import Json, print_json
 from deskplan.cli.tables import Cluster, Episodes, Folder, Workers, run_study
@@ -60,10 +61,9 @@ def _solve(task: list[Path] | None, seed: int, quiet: bool, **options: Any) -> N
     """The episode as a run of its own, with its story and its journal."""
     from deskplan.api.solving import solve
     from deskplan.cli.terminal import Narrator
-    from deskplan.worlds.random_desk import random_desk
 
-    desk = () if task else (random_desk(seed),)
-    solve(*(task or desk), seed=seed, listener=None if quiet else Narrator(), **options)
+    job = load(task) if task else random_job(options["rig"], seed)
+    solve(job, seed=seed, listener=None if quiet else Narrator(), **options)
 
 
 def _show(table: Table, as_json: bool) -> None:

@@ -1,12 +1,14 @@
 """The final account: what is unmet and why, and what could not be checked."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from deskplan.domain.facts import Step
 from deskplan.domain.formula import And, Formula, Literal, Or
 from deskplan.executor.agenda import Agenda
 from deskplan.executor.diagnosis import Cause
-from deskplan.executor.events import Failure
+from deskplan.executor.events import Failure, Support
+from deskplan.executor.link import Halt
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Brief
 from deskplan.perception.observation import Aspect
@@ -22,11 +24,18 @@ def goal_evidence(brief: Brief, agenda: Agenda) -> list[Aspect]:
     return sorted(aspect for aspect in aspects if aspect)
 
 
-def unchecked(brief: Brief, belief: Belief, agenda: Agenda) -> Iterator[str]:
+def support(brief: Brief, belief: Belief, agenda: Agenda) -> Iterator[Support]:
     for aspect in goal_evidence(brief, agenda):
-        if belief.value(aspect) and not belief.is_tested(aspect):
-            yield f"no look could confirm that {brief.describe(aspect, belief.value(aspect))}"
-    yield from brief.caveats(belief)
+        if value := belief.value(aspect):
+            yield Support(brief.describe(aspect, value), *belief.standing(aspect))
+
+
+def unchecked(claims: Iterable[Support], inferred: Iterable[Step]) -> Iterator[str]:
+    for claim in claims:
+        if claim.confidence is None:
+            yield f"that {claim.claim}: no look can show it"
+    for step in inferred:
+        yield f"that {step} worked: it went unanswered, and then could not be repeated"
 
 
 def explain(unmet: Sequence[Formula], agenda: Agenda) -> Iterator[str]:
@@ -36,14 +45,20 @@ def explain(unmet: Sequence[Formula], agenda: Agenda) -> Iterator[str]:
         reasons |= dict.fromkeys(step.args[:1], f"gave up on {step}. {diagnosis.evidence}")
     for part in unmet:
         reason = next((reasons[name] for name in _names_in(part) if name in reasons), None)
-        reason = reason or agenda.dropped.get(part)
-        yield f"{part}: {reason}" if reason else str(part)
+        yield f"{part}: {reason}" if reason else agenda.dropped.get(part, str(part))
 
 
-def cause_of_shortfall(
+def fell_short(unmet: Sequence[Formula], agenda: Agenda, failures: Sequence[Failure]) -> Halt:
+    """How a run ends when the agent has done all that it can, and that is not enough."""
+    cause = _cause_of_shortfall(unmet, agenda, failures)
+    if len(unmet) == sum(shortfall.forbidden for shortfall in agenda.shortfalls) > 0:
+        return Halt("refused", "The rest of the goal is against a rule.", cause)
+    return Halt("incomplete", "The rest of the goal is out of reach.", cause)
+
+
+def _cause_of_shortfall(
     unmet: Sequence[Formula], agenda: Agenda, failures: Sequence[Failure]
 ) -> Cause:
-    """The one cause to report when the agent has done all that it can."""
     if agenda.given_up:
         return _commonest([diagnosis.cause for diagnosis in agenda.given_up.values()])
     concerned = {name for part in unmet for name in _names_in(part)}

@@ -150,7 +150,7 @@ class Agenda:
         return steps
 
     def _left_out(self) -> tuple[str, ...]:
-        return (*map(str, self.shortfalls), *(f"{g}: {why}" for g, why in self.dropped.items()))
+        return (*map(str, self.shortfalls), *self.dropped.values())
 
     def _announce(self, steps: Plan) -> None:
         self.steps = steps

@@ -119,7 +119,8 @@ _LEAD_IN = {
 def _diagnose(detail: Detail, group: Sequence[Surprise], describe: Describe) -> Diagnosis:
     predicted = tuple(describe(s.aspect, s.expected) for s in group)
     seen = tuple(describe(s.aspect, s.seen) for s in group)
-    evidence = f"{_LEAD_IN[detail]}: {_contrast(predicted, seen)}."
+    upset = [statement for statement, s in zip(predicted, group, strict=True) if s.expected]
+    evidence = f"{_LEAD_IN[detail]}: {_contrast(upset, seen)}."
     return Diagnosis(detail, evidence, subjects_of(group), predicted, seen)
 
 
@@ -132,4 +133,5 @@ def _contrast(predicted: Sequence[str], seen: Sequence[str]) -> str:
         more = len(statements) - MOST_QUOTED
         return ", ".join(statements[:MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
 
-    return f"expected that {quote(predicted)}; found that {quote(seen)}"
+    found = f"found that {quote(seen)}"
+    return f"expected that {quote(predicted)}; {found}" if predicted else found

@@ -94,6 +94,16 @@ class Resumed:
 
 
 @dataclass(frozen=True)
+class Support:
+    """One belief that the goal rests on, and how well the looks bear it out."""
+
+    claim: str
+    confidence: float | None  # None: no look has been able to test it
+    source: str
+    age: int  # in looks
+
+
+@dataclass(frozen=True)
 class Outcome:
     """The agent's own account. It claims only what it observed."""
 
@@ -110,6 +120,7 @@ class Outcome:
     interventions: int
     exit_status: int
     findings: tuple[str, ...] = ()  # what it was sent to find out
+    support: tuple[Support, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from deskplan.executor.agenda import Agenda
 from deskplan.executor.diagnosis import Cause, Detail, Diagnosis
 from deskplan.executor.events import Believed, GoalSet, Listener, Outcome, Resumed
 from deskplan.executor.link import Ask, Halt, Link, Question
-from deskplan.executor.memory import Memory
+from deskplan.executor.memory import Memory, OpenCall
 from deskplan.executor.monitors import Monitors
 from deskplan.executor.performer import Performer
 from deskplan.executor.recovery import Recovery
@@ -73,7 +73,8 @@ class Executor:
         except KeyboardInterrupt:
             return self._finish(Halt("stopped", "Interrupted.", Cause.UNANTICIPATED, INTERRUPTED))
         except DeskplanError as error:
-            return self._finish(Halt("stopped", str(error), Cause.UNANTICIPATED, 3))
+            status = 3 if self.belief.motions else error.exit_status
+            return self._finish(Halt("stopped", str(error), Cause.UNANTICIPATED, status))
         return self._finish(None)
 
     def _take_brief(self, brief: Brief) -> None:
@@ -120,28 +121,25 @@ class Executor:
         self._past = memory
         if memory.goal:
             self._take_brief(self.brief.with_saved_goal(memory.goal.goal))
-        belief, describe = self.belief, self.brief.describe
-        belief.meet(memory.objects)
-        belief.presume(memory.values)
-        stale = set(belief.facts)
+        self.belief.meet(memory.objects)
+        self.belief.presume(memory.values)
+        for step in memory.unsettled:
+            self._recovery.never_repeat(step)
         if call := memory.open_call:
-            with self._link.waiting():
-                reply = call.reply or self._link.rig.recall(call.id)
-            if not reply or reply.status is not Status.REFUSED:
-                self._agenda.steps = (call.step,)
-                reply = reply or Reply(Status.UNANSWERED, {})
-                self._conclude(call.step, call.step, call.id, reply, Detail.RECONNECT)
+            self._settle(call)
         self._recovery.scene_changed(self._monitors.survey(), "scene", Detail.RECONNECT)
-        differing = {self.brief.aspect_of(fact) for fact in stale ^ belief.facts}
-        gap = [
-            f"remembered: {describe(aspect, memory.values.get(aspect, frozenset()))}; "
-            f"now: {describe(aspect, belief.value(aspect))}"
-            for aspect in sorted(filter(None, differing))
-        ]
-        self._link.emit(Resumed(tuple(gap)))
-        self._agenda.steps = ()
-        self._agenda.reconsider()
-        self._publish_belief(concludes=call.id if call else None)
+        self._link.emit(Resumed(tuple(memory.gap(self.brief, self.belief))))
+        self._publish_belief()
+
+    def _settle(self, call: OpenCall) -> None:
+        """Find out what came of the call that was in flight."""
+        with self._link.waiting():
+            reply = call.reply or self._link.rig.recall(call.id) or Reply(Status.UNANSWERED, {})
+        if reply.status is Status.REFUSED:
+            self._publish_belief(concludes=call.id)
+        else:
+            self._conclude(call.step, call.step, call.id, reply, Detail.RECONNECT)
+            self._agenda.reconsider()
 
     # One turn of the loop.
 
@@ -165,6 +163,8 @@ class Executor:
         """Make sure of all that the next irreversible step rests on, and of this step's needs."""
         agenda, recovery, version = self._agenda, self._recovery, self.belief.version
         commitment, evidence = agenda.next_commitment() or (None, [])
+        if commitment:
+            self._performer.prepare(commitment)  # a bad argument must not wait for a full gripper
         unsure = self._monitors.make_sure(evidence)
         surprises = self._monitors.scene(thorough=commitment == agenda.steps[0])
         recovery.scene_changed(surprises, "scene")
@@ -230,20 +230,15 @@ class Executor:
         unmet = agenda.situation.unmet(agenda.task.goal)
         doubts = [] if halt else [self._recovery.doubt(a).evidence for a in self._doubts]
         if not halt and (unmet or doubts):
-            cause = account.cause_of_shortfall(unmet, agenda, failures)
-            halt = Halt("incomplete", "The rest of the goal is out of reach.", cause)
-            if len(unmet) == sum(shortfall.forbidden for shortfall in agenda.shortfalls) > 0:
-                halt = Halt("refused", "The rest of the goal is against a rule.", cause)
-        inferred = [
-            f"{step} went unanswered; it was taken as done because it could not be repeated"
-            for step in self._performer.inferred
-        ]
+            halt = account.fell_short(unmet, agenda, failures)
+        support = tuple(account.support(self.brief, self.belief, agenda))
+        unchecked = account.unchecked(support, self._performer.inferred)
         outcome = Outcome(
             outcome=halt.ending if halt else "done",
             cause=(halt.cause or account.cause_of_overrun(failures)) if halt else None,
             reason=str(halt) if halt else None,
             unmet=(*account.explain(unmet, agenda), *doubts),
-            unchecked=(*account.unchecked(self.brief, self.belief, agenda), *inferred),
+            unchecked=(*unchecked, *self.brief.caveats(self.belief)),
             failures=(*self._past.failures, *failures),
             calls=self._past.calls + link.calls,
             robot_seconds=round(self._past.robot_seconds + link.robot_seconds, 6),
@@ -252,6 +247,7 @@ class Executor:
             interventions=link.interventions,
             exit_status=halt.exit_status if halt else 0,
             findings=tuple(self.brief.findings(self.belief)),
+            support=support,
         )
         link.emit(outcome)
         return outcome

@@ -1,12 +1,14 @@
 """What a run that was cut short knew, recovered from its events."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from deskplan.domain.facts import State, Step
 from deskplan.executor.events import Believed, Calling, Event, Failure, GoalSet, Replied
 from deskplan.hardware.rig import Reply
-from deskplan.perception.observation import Aspect
+from deskplan.perception.belief import Belief
+from deskplan.perception.brief import Brief
+from deskplan.perception.observation import NOTHING, Aspect
 
 
 @dataclass
@@ -24,9 +26,19 @@ class Memory:
     objects: dict[str, str] = field(default_factory=dict)
     goal: GoalSet | None = None
     open_call: OpenCall | None = None
+    unsettled: set[Step] = field(default_factory=set)  # earlier calls whose outcome stayed unknown
     failures: list[Failure] = field(default_factory=list)
     calls: int = 0
     robot_seconds: float = 0.0
+
+    def gap(self, brief: Brief, belief: Belief) -> Iterator[str]:
+        """Where the belief now differs from what was remembered."""
+        remembered = {**brief.told().readings, **self.values}
+        for aspect in sorted(belief.aspects):
+            then, now = remembered.get(aspect, NOTHING), belief.value(aspect)
+            if then != now and (then or belief.would_show(aspect, NOTHING)):
+                before, after = brief.describe(aspect, then), brief.describe(aspect, now)
+                yield f"remembered: {before}; now: {after}"
 
 
 def remember(events: Iterable[Event]) -> Memory:
@@ -40,6 +52,8 @@ def remember(events: Iterable[Event]) -> Memory:
             case Calling(id=call_id, step=step):
                 memory.calls += 1
                 if step:
+                    if memory.open_call:
+                        memory.unsettled.add(memory.open_call.step)
                     memory.open_call = OpenCall(call_id, Step(step[0], step[1:]))
             case Replied():
                 memory.robot_seconds += event.seconds
@@ -51,5 +65,6 @@ def remember(events: Iterable[Event]) -> Memory:
                 memory.objects |= event.objects
                 memory.values |= {aspect: frozenset(facts) for aspect, facts in event.values}
                 if memory.open_call and memory.open_call.id == event.concludes:
+                    memory.unsettled.discard(memory.open_call.step)
                     memory.open_call = None
     return memory

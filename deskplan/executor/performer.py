@@ -25,11 +25,12 @@ class Performer:
         self._brief, self._belief = monitors.brief, monitors.belief
         self._misses: Counter[tuple[str, str]] = Counter()  # in a row, by operator and predicate
 
+    def prepare(self, step: Step) -> tuple[str, Mapping[str, object]]:
+        return self._toolbox.fit(step.action, self._brief.arguments(step, self._belief))
+
     def call(self, step: Step) -> tuple[str, Reply]:
-        arguments = self._brief.arguments(step, self._belief)
-        tool, arguments = self._toolbox.fit(step.action, arguments)
         timeout = self._brief.skills[step.action].contract.timeout
-        return self._monitors.link.call(tool, arguments, timeout, step)
+        return self._monitors.link.call(*self.prepare(step), timeout, step)
 
     def examine(self, step: Step, reply: Reply, change: Change) -> Attempt:
         """Bring the belief up to date after a call. The reply suggests; the looks decide."""

@@ -49,13 +49,12 @@ class Recovery:
     def step_failed(self, step: Step, attempt: Attempt, unresolved: bool) -> None:
         """`step` is as planned; the attempt may have been its substitute's."""
         diagnosis = attribute(attempt, self._brief.describe)
-        skill = self._brief.skills[step.action]
         self._unanswered[step] += attempt.reply.status is Status.UNANSWERED
         substitute = self._next_substitute(step)
         unusable = set() if substitute else {Rung.SUBSTITUTE}
         if attempt.reply.status is Status.UNANSWERED:
             unusable.add(Rung.RETRY)
-        dangerous = unresolved and not (skill.reversible or skill.contract.repeatable)
+        dangerous = unresolved and not self._may_repeat(step)
         if dangerous or self._unanswered[step] >= MOST_UNANSWERED:
             unusable.update(CALLS_AGAIN)
         rung = self._take_rung(self._step_ladders[step], diagnosis, "postcondition", unusable)
@@ -72,6 +71,12 @@ class Recovery:
             self._agenda.avoid(step)
         elif rung is Rung.STOP or (rung is Rung.ASK and not self._told_to_go_on(diagnosis)):
             self._abandon(step, attempt, diagnosis)
+
+    def never_repeat(self, step: Step) -> None:
+        """Before a crash it was called, and nobody knows whether it ran."""
+        if not self._may_repeat(step):
+            evidence = "It may already have run, and no look can tell."
+            self._agenda.give_up(step, Diagnosis(Detail.TIMEOUT, evidence, step.args))
 
     def worked_regardless(self, attempt: Attempt) -> None:
         """The reply was not a success, but the looks show the effects. Worth a record."""
@@ -153,6 +158,10 @@ class Recovery:
         if look and rung is not Rung.RETRY and not self._monitors.is_up_to_date:
             self._monitors.look()
         return rung
+
+    def _may_repeat(self, step: Step) -> bool:
+        skill = self._brief.skills[step.action]
+        return skill.reversible or skill.contract.repeatable
 
     def _next_substitute(self, step: Step) -> Step | None:
         names = self._brief.skills[step.action].contract.substitutes

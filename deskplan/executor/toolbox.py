@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from deskplan.errors import InputError, did_you_mean
+from deskplan.errors import BadCall, InputError, did_you_mean
 from deskplan.hardware.gate import plain
 from deskplan.hardware.rig import LOOK, Tool
 from deskplan.operators.contract import Skill
@@ -27,7 +27,7 @@ class Toolbox:
             problems.append(f"{LOOK} may take only 'view', but needs {min(needed)!r}.")
         if problems:
             raise InputError("\n  ".join(["The rig does not fit the domain:", *problems]))
-        self.views = _views(tools[LOOK].schema)
+        self.views = _choices(tools[LOOK].schema, "view")
 
     def fit(self, operator: str, arguments: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         """The tool's name, and those of the arguments that it lists, spelt and typed its way."""
@@ -37,6 +37,9 @@ class Toolbox:
             if listed := _find(name, tool.parameters):
                 numbered = tool.parameters[listed].get("type") == "integer"
                 fitted[listed] = int(value) if numbered and str(value).isdecimal() else value
+                if (valid := _choices(tool.schema, listed)) and fitted[listed] not in valid:
+                    hint = did_you_mean(str(value), map(str, valid))
+                    raise BadCall(f"The rig's {tool.name} knows no {listed} {value!r}.{hint}")
         return tool.name, fitted
 
 
@@ -57,12 +60,12 @@ def _mismatches(skill: Skill, tool: Tool) -> list[str]:
     return [f"The operator {skill.operator.name} passes ({passes}); {tool.name} takes ({takes})."]
 
 
-def _views(schema: Mapping[str, Any]) -> tuple[str, ...]:
-    """The enum of `view`, wherever the server's schema generator has put it."""
-    candidates = [schema.get("properties", {}).get("view", {})]
+def _choices(schema: Mapping[str, Any], argument: str) -> tuple[str, ...]:
+    """An argument's enum, wherever the server's schema generator has put it."""
+    candidates = [schema.get("properties", {}).get(argument, {})]
     for candidate in candidates:
         if "enum" in candidate:
-            return tuple(view for view in candidate["enum"] if view is not None)
+            return tuple(choice for choice in candidate["enum"] if choice is not None)
         if "const" in candidate:
             return (candidate["const"],)
         candidates += [c for key in ("anyOf", "oneOf", "allOf") for c in candidate.get(key, ())]

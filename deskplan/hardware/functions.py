@@ -96,6 +96,8 @@ def _reply(tool: str, finished: Future[Any]) -> Reply:
         return Reply(Status.FAILED, {}, str(failure))
     except Exception as error:
         return Reply(Status.FAILED, {}, f"{type(error).__name__}: {error}")
+    if isinstance(value, Reply):
+        return value
     if isinstance(value, Mapping):
         return Reply(Status.OK, value)
     if tool == LOOK and isinstance(value, list | set | frozenset | tuple):

@@ -155,7 +155,7 @@ class Belief:
         evidence = self._file(aspect)
         agreeing = [r for r in evidence.readings if (r.value or NOTHING) == evidence.believed]
         _, source, look = agreeing[-1] if agreeing else (None, PRESUMED, 0)
-        confidence = self.reliability.confidence(aspect[0], self.verdict(aspect).lead)
+        confidence = round(self.reliability.confidence(aspect[0], self.verdict(aspect).lead), 4)
         return Standing(confidence if evidence.tested else None, source, self.looks - look)
 
     def accept(self, aspects: Iterable[Aspect]) -> list[Surprise]:

@@ -97,7 +97,7 @@ def test_what_an_irreversible_step_rests_on_must_be_sure(task):
     assert result.outcome == "incomplete"
 
 
-def test_an_irreversible_step_that_may_have_run_unseen_is_not_repeated(task):
+def test_an_irreversible_step_that_may_have_run_unseen_is_not_repeated(task, tmp_path):
     class Slow(Lab):
         def look(self):
             seen = [fact for fact in self.facts if fact[0] != "dosed"]
@@ -108,7 +108,11 @@ def test_an_irreversible_step_that_may_have_run_unseen_is_not_repeated(task):
             time.sleep(0.6 if t == "a" else 0)
 
     lab = Slow()
-    result = deskplan.solve(*task, rig=lab.rig, skill_timeout=0.5, settle_seconds=0.3)
+    result = deskplan.solve(
+        *task, rig=lab.rig, skill_timeout=0.5, settle_seconds=0.3, out=tmp_path / "run"
+    )
+    for _ in range(2):
+        deskplan.resume(result.run, rig=lab.rig)
     assert lab.log.count("dose a") == 1 and "dose b" in lab.log
     assert (result.outcome, result.cause) == ("incomplete", "skill_failed")
 

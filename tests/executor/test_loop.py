@@ -108,8 +108,22 @@ def test_an_object_dropped_on_the_floor_does_not_stop_the_others():
 
 
 def test_the_account_says_what_no_look_could_confirm():
-    assert "no look could confirm that pen is in tray" in Desk().solve().unchecked
+    assert "that pen is in tray: no look can show it" in Desk().solve().unchecked
     assert not any("tray" in claim for claim in Desk(rich=True).solve().unchecked)
+
+
+def test_the_account_gives_the_evidence_for_each_part_of_the_goal():
+    support = {each.claim: each for each in Desk(rich=True).solve().support}
+    assert support["pen is in tray"].confidence > 0.99 and support["pen is in tray"].age == 0
+    assert support["the arm is parked"].confidence is None
+
+
+def test_a_bin_that_the_rig_does_not_know_is_reported_before_anything_moves():
+    desk = Desk()
+    desk.world.rig.tools()["place"].parameters["bin"]["enum"] = ["basin", "tray"]
+    outcome = desk.solve()
+    assert (outcome.outcome, outcome.exit_status, desk.motions) == ("stopped", 2, [])
+    assert "knows no bin 'sink'" in outcome.reason
 
 
 def test_a_spent_budget_is_an_outcome_with_one_cause():
