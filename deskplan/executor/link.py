@@ -47,12 +47,17 @@ class Link:
         self._listener, self._ask = listener, ask
         self._prefix = os.urandom(6).hex()
         self._unanswered = 0
+        self._spent_earlier = (0, 0.0)
         self._thought_began = time.perf_counter()
 
     @property
     def thinking_seconds(self) -> float:
         """All the time not spent waiting for the rig or a person."""
         return time.perf_counter() - self._thought_began
+
+    def carry_on_from(self, calls: int, robot_seconds: float) -> None:
+        """The counts go on from those of an earlier process. The budgets start afresh."""
+        self.calls, self.robot_seconds = self._spent_earlier = calls, robot_seconds
 
     def emit(self, event: Event) -> None:
         if self._listener:
@@ -92,9 +97,12 @@ class Link:
             self._thought_began += time.perf_counter() - began
 
     def _check_budgets(self) -> None:
-        if self.calls >= (calls := self.settings.call_cap(self.task_size)):
+        earlier_calls, earlier_seconds = self._spent_earlier
+        if self.calls - earlier_calls >= (calls := self.settings.call_cap(self.task_size)):
             raise Halt("incomplete", f"The budget of {calls} calls is spent.")
-        if self.robot_seconds >= (seconds := self.settings.time_cap(self.task_size)):
+        if self.robot_seconds - earlier_seconds >= (
+            seconds := self.settings.time_cap(self.task_size)
+        ):
             raise Halt("incomplete", f"The budget of {seconds:g} robot seconds is spent.")
         if self._unanswered >= MOST_UNANSWERED:
             reason = f"{MOST_UNANSWERED} skills in a row went unanswered. The arm may be moving."

@@ -1,6 +1,6 @@
 """The loop: look, plan, validate, call one skill, look, compare, recover. It knows no domain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from deskplan.errors import DeskplanError
 from deskplan.executor import account
 from deskplan.executor.agenda import Agenda
 from deskplan.executor.diagnosis import Cause, Detail, Diagnosis
-from deskplan.executor.events import Believed, GoalSet, Listener, Outcome, Resumed
+from deskplan.executor.events import Believed, Failure, GoalSet, Listener, Outcome, Resumed
 from deskplan.executor.link import Ask, Halt, Link, Question
 from deskplan.executor.memory import Memory, OpenCall
 from deskplan.executor.monitors import Monitors
@@ -49,7 +49,7 @@ class Executor:
         self._toolbox = Toolbox(brief, rig.tools())
         self._link = Link(rig, settings, listener, ask)
         self._planner = planner or Planner(timeout=settings.plan_timeout)
-        self._past = Memory()
+        self._earlier_failures: Sequence[Failure] = ()
         self._doubts: list[Aspect] = []  # what the goal rests on, and nothing could settle
         self._take_brief(brief)
 
@@ -118,7 +118,8 @@ class Executor:
 
     def _resume(self, memory: Memory) -> None:
         """Presume the remembered world wrong: nothing moves until looks have tested all of it."""
-        self._past = memory
+        self._earlier_failures = memory.failures
+        self._link.carry_on_from(memory.calls, memory.robot_seconds)
         if memory.goal:
             self._take_brief(self.brief.with_saved_goal(memory.goal.goal))
         self.belief.meet(memory.objects)
@@ -239,9 +240,9 @@ class Executor:
             reason=str(halt) if halt else None,
             unmet=(*account.explain(unmet, agenda), *doubts),
             unchecked=(*unchecked, *self.brief.caveats(self.belief)),
-            failures=(*self._past.failures, *failures),
-            calls=self._past.calls + link.calls,
-            robot_seconds=round(self._past.robot_seconds + link.robot_seconds, 6),
+            failures=(*self._earlier_failures, *failures),
+            calls=link.calls,
+            robot_seconds=round(link.robot_seconds, 6),
             thinking_seconds=round(link.thinking_seconds, 6),
             decisions=agenda.decisions,
             interventions=link.interventions,
