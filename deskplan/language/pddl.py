@@ -9,11 +9,19 @@ from typing import NamedTuple
 
 from deskplan.domain.formula import And, Forall, Formula, Literal, Or, Term, Variable, literals
 from deskplan.domain.task import Task
-from deskplan.language.checks import left_out, unfollowed
+from deskplan.language.checks import is_invented, left_out, unfollowed
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.reference import Phrase, Referent, Scene, Scope, Thing, absent
 from deskplan.language.wishes import Wish, read_wishes
-from deskplan.language.words import EXCEPTIONS, NEGATIONS, as_said, listing, words
+from deskplan.language.words import (
+    EVERYTHING,
+    EXCEPTIONS,
+    NEGATIONS,
+    UNIVERSAL,
+    as_said,
+    listing,
+    words,
+)
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Understood
 from deskplan.perception.pddl import PddlBrief
@@ -137,6 +145,15 @@ def _doubt(
     copied = [*covered, *(phrase.text for phrase in found), *(wish.fact for wish in wishes)]
     if doubt := left_out(instruction, (thing.name for thing in scene.things), copied):
         return doubt
+    sweeping = not (EVERYTHING | UNIVERSAL).isdisjoint(words(instruction))
+    for phrase in found:  # "every load" may come back as a list of names, but one name may not
+        if is_invented(phrase.text, instruction) and not sweeping:
+            return f"I took you to mean {phrase.text!r}, which you did not say."
+    spared = {
+        phrase.text for w in wishes if w.what for phrase in scene.phrases(w.what, instruction)
+    }
+    if both := spared.intersection(text for wish in wishes for text in wish.args):
+        return f"I heard both an order and an exception for {min(both)!r}."
     done = {wish.do for wish in wishes}
     if "except" in done:
         return None

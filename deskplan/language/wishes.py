@@ -30,7 +30,6 @@ def _make(fact: str, *args: str, do: str = "make") -> dict[str, object]:
 
 
 _YARD = ("(at ?cart ?place) (lit ?lamp)", "cart1 cart2 barn gate lamp1", "(at cart1 gate)")
-_SHOP = ("(on ?t - tin ?r - rack)", "tin1 - tin tin3 - tin rack2 - rack", "(on tin1 rack2)")
 _PRIMER = primer(
     "Say what must hold once a robot has followed the instruction, as JSON. Give the end result, "
     "not the steps. For args, copy the speaker's words; they may stand for many objects.\n"
@@ -57,10 +56,6 @@ _PRIMER = primer(
         (
             "Instruction: I want cart2 at the gate and cart7 at the barn.",
             {"goal": [_make("at", "cart2", "the gate"), _make("at", "cart7", "the barn")]},
-        ),
-        (
-            _request(*_SHOP, "Stock all the tins on rack2, except tin3."),
-            {"goal": [_make("on", "all the tins", "rack2"), {"do": "except", "what": "tin3"}]},
         ),
     ],
 )

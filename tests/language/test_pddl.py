@@ -88,6 +88,12 @@ def test_a_rule_covers_an_object_seen_later_and_survives_the_journal():
         ("cup1 and the hammer to the attic", [at("cup1", "attic")], "about 'hammer'"),
         ("cup1 must not be in the attic", [at("cup1", "attic")], "with 'not'"),
         ("all but the cups to the attic", [at("all", "attic"), at("all", "hall", "undo")], "'but'"),
+        ("hammer to the attic", [at("hammer", "attic"), at("cup1", "attic")], "did not say"),
+        (
+            "all to the attic except cup1",
+            [at("cup1", "attic"), {"do": "except", "what": "cup1"}],
+            "both an order and an exception",
+        ),
         ("dance", [{"do": "cannot", "what": "dance"}], "not something"),
     ],
 )

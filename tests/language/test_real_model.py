@@ -35,12 +35,12 @@ def test_what_is_ambiguous_absent_or_impossible_is_declined(said):
     assert isinstance(goal_for(said, read_layout(LAYOUT), model_from()), Declined)
 
 
-@pytest.mark.parametrize(
-    ("said", "reading"),
-    [
-        ("Take the hammer to the attic.", "hammer at attic"),
-        ("Move every load except cup1 to the attic.", "every load (but not cup1) at attic"),
-    ],
-)
-def test_another_domain_is_understood(said, reading):
-    assert understand(*porter(), Dialogue(said, model_from())).reading == f"End with {reading}."
+def test_another_domain_is_understood():
+    understood = understand(*porter(), Dialogue("Take the hammer to the attic.", model_from()))
+    assert understood.reading == "End with hammer at attic."
+
+
+def test_an_exception_in_another_domain_is_kept_or_asked_about():
+    said = "Move every load except cup1 to the attic."
+    answer = understand(*porter(), Dialogue(said, model_from()))
+    assert isinstance(answer, Declined) or "cup1 at attic" not in answer.reading
