@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from deskplan.api.evaluating import evaluate as evaluate
     from deskplan.api.planning import plan as plan
     from deskplan.api.planning import validate as validate
-    from deskplan.api.reporting import report as report
+    from deskplan.api.reporting import write_report as write_report
     from deskplan.api.robot import Robot as Robot
     from deskplan.api.robot import connect as connect
     from deskplan.api.solving import Result as Result
@@ -31,7 +31,7 @@ _HOME_OF = {
     "plan": "api.planning",
     "validate": "api.planning",
     "evaluate": "api.evaluating",
-    "report": "api.reporting",
+    "write_report": "api.reporting",
     "connect": "api.robot",
     "Robot": "api.robot",
     "Functions": "hardware.functions",

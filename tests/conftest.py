@@ -12,6 +12,9 @@ ROOT = Path(__file__).parent.parent
 # A shell's background job inherits "ignore Ctrl-C", and would pass it on to what tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The examples start servers by the names `python` and `deskplan`.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

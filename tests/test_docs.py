@@ -1,6 +1,5 @@
 """The manual's examples are run as they are printed, and its links lead somewhere."""
 
-import os
 import re
 import subprocess
 import sys
@@ -15,7 +14,6 @@ BLOCK = re.compile(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTAL
 
 def follow(page, folder):
     """Save each named block, run each other one, and check each quoted output."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     printed, ran = "", 0
     for name, language, text in BLOCK.findall(page.read_text()):
         if name:
@@ -24,7 +22,7 @@ def follow(page, folder):
             assert text in printed
         else:
             program = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}[language]
-            options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
+            options = {"cwd": folder, "text": True}
             printed = subprocess.check_output([*program, text], stdin=subprocess.DEVNULL, **options)
             ran += 1
     return ran

@@ -10,7 +10,7 @@ from deskplan.report.run import write_run_page
 from deskplan.report.study import write_study_page
 
 
-def report(folder: str | PathLike[str]) -> Path:
+def write_report(folder: str | PathLike[str]) -> Path:
     """Write the page of the run or study in `folder`, and return its path."""
     path = Path(folder)
     if path.name == JOURNAL and path.is_file():

@@ -13,9 +13,9 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Write one self-contained page about a run or a study into its folder."""
-    from deskplan.api.reporting import report
+    from deskplan.api.reporting import write_report
 
-    page = report(folder)
+    page = write_report(folder)
     if as_json:
         print_json({"page": str(page)})
     else:

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.scale import running_eval, seeds_in, wait_until
 from deskplan import InputError, evaluate
-from deskplan.api.reporting import report
+from deskplan.api.reporting import write_report
 
 ENDLESS = ("-n", 100_000, "--workers", 2)
 
@@ -42,7 +42,7 @@ def test_ctrl_c_is_quiet_even_while_the_workers_start(tmp_path):
 
 def test_an_interrupted_study_has_a_page_and_resumes(tmp_path):
     assert interrupt(tmp_path, lambda _: seeds_in(tmp_path)) == (130, "")
-    assert "Unfinished: eval" in report(tmp_path).read_text()
+    assert "Unfinished: eval" in write_report(tmp_path).read_text()
     options = {"episodes": len(seeds_in(tmp_path)) + 5, "workers": 1}
     resumed, fresh = evaluate(**options, out=tmp_path), evaluate(**options)
     assert resumed | {"idle_fraction": 0} == fresh | {"idle_fraction": 0}

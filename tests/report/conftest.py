@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from deskplan.api.reporting import report
+from deskplan.api.reporting import write_report
 
 OFFLINE = [
     "--disable-background-networking",
@@ -29,7 +29,7 @@ def visit(browser):
     pages, trouble = [], []
 
     def open_page(folder, **options):
-        address = report(folder).as_uri()
+        address = write_report(folder).as_uri()
         page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | options)
         for event in ("pageerror", "console", "dialog"):
             page.on(event, lambda happening: trouble.append(happening))

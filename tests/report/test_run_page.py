@@ -7,7 +7,7 @@ import pytest
 
 from deskplan import InputError, resume, solve
 from deskplan.api import runs
-from deskplan.api.reporting import report
+from deskplan.api.reporting import write_report
 from deskplan.executor import journal
 from deskplan.worlds.random_desk import random_desk
 
@@ -156,7 +156,7 @@ def test_a_journal_cut_at_any_line_still_gives_a_page(tmp_path):
     lines = (tmp_path / journal.JOURNAL).read_text().splitlines(keepends=True)
     for count in [*range(12), len(lines) - 2]:
         (tmp_path / journal.JOURNAL).write_text("".join(lines[:count]))
-        assert "<h1>Unfinished</h1>" in report(tmp_path).read_text()
+        assert "<h1>Unfinished</h1>" in write_report(tmp_path).read_text()
 
 
 def test_a_refused_plan_gives_its_reason(tmp_path, visit):
@@ -206,4 +206,4 @@ def test_the_page_follows_dark_mode_and_fits_a_phone(tmp_path, visit):
 
 def test_a_folder_that_holds_no_run_is_bad_input(tmp_path):
     with pytest.raises(InputError, match="not the folder of a run or a study"):
-        report(tmp_path)
+        write_report(tmp_path)

@@ -22,7 +22,7 @@ def test_a_stored_journal_loses_no_field_and_can_be_reported_and_resumed(folder,
         read = to_jsonable_python(event) | {"event": type(event).__name__}
         assert record.items() <= read.items()
     shutil.copy(folder / JOURNAL, tmp_path)
-    assert deskplan.report(tmp_path).exists()
+    assert deskplan.write_report(tmp_path).exists()
     assert deskplan.resume(tmp_path, max_calls=100).verdict.passed
 
 
