@@ -19,6 +19,7 @@ from deskplan.language.words import (
     NEGATIONS,
     UNIVERSAL,
     as_said,
+    find,
     listing,
     words,
 )
@@ -149,11 +150,10 @@ def _doubt(
     for phrase in found:  # "every load" may come back as a list of names, but one name may not
         if is_invented(phrase.text, instruction) and not sweeping:
             return f"I took you to mean {phrase.text!r}, which you did not say."
-    spared = {
-        phrase.text for w in wishes if w.what for phrase in scene.phrases(w.what, instruction)
-    }
-    if both := spared.intersection(text for wish in wishes for text in wish.args):
-        return f"I heard both an order and an exception for {min(both)!r}."
+    said = words(instruction)
+    for text in (text for wish in wishes if wish.do == "make" for text in wish.args):
+        if any(find((cue, *as_said(text, instruction)), said) for cue in EXCEPTIONS - {"but"}):
+            return f"I heard both an order and an exception for {text!r}."
     done = {wish.do for wish in wishes}
     if "except" in done:
         return None

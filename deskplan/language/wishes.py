@@ -21,30 +21,30 @@ class Wish(NamedTuple):
     what: str = ""
 
 
-def _request(predicates: str, objects: str, facts: str, instruction: str) -> str:
-    return f"Predicates: {predicates}\nObjects: {objects}\nNow: {facts}\nInstruction: {instruction}"
+def _request(predicates: str, instruction: str) -> str:
+    return f"Predicates: {predicates}\nInstruction: {instruction}"
 
 
 def _make(fact: str, *args: str, do: str = "make") -> dict[str, object]:
     return {"do": do, "fact": fact, "args": args}
 
 
-_YARD = ("(at ?cart ?place) (lit ?lamp)", "cart1 cart2 barn gate lamp1", "(at cart1 gate)")
+_YARD = "(at ?c ?p) (lit ?l)"
 _PRIMER = primer(
     "Say what must hold once a robot has followed the instruction, as JSON. Give the end result, "
     "not the steps. For args, copy the speaker's words; they may stand for many objects.\n"
     "make: a fact must be true. undo: a fact must be false.\n"
     "except: something is left out of a group.\n"
-    "ask: the words are too vague to act on.\n"
+    "ask: the words are vague, or you need to see the objects and how they stand.\n"
     "cannot: the predicates cannot say it.",
     [
         (
-            _request(*_YARD, "Drive cart1 to the barn."),
+            _request(_YARD, "Drive cart1 to the barn."),
             {"goal": [_make("at", "cart1", "the barn")]},
         ),
-        ("Instruction: Sing a song.", {"goal": [{"do": "cannot", "what": "Sing a song"}]}),
+        (_request(_YARD, "Sing a song."), {"goal": [{"do": "cannot", "what": "Sing a song"}]}),
         (
-            "Instruction: Get every cart but cart2 to the gate, and switch lamp1 off.",
+            _request(_YARD, "Get every cart but cart2 to the gate, and switch lamp1 off."),
             {
                 "goal": [
                     _make("at", "every cart", "the gate"),
@@ -54,7 +54,7 @@ _PRIMER = primer(
             },
         ),
         (
-            "Instruction: I want cart2 at the gate and cart7 at the barn.",
+            _request(_YARD, "I want cart2 at the gate and cart7 at the barn."),
             {"goal": [_make("at", "cart2", "the gate"), _make("at", "cart7", "the barn")]},
         ),
     ],
@@ -62,22 +62,26 @@ _PRIMER = primer(
 
 
 def read_wishes(task: Task, dialogue: Dialogue) -> list[Wish]:
-    """`task` gives the vocabulary and what is believed. Its own goal is not shown."""
+    """Shown the objects, a small model pads the goal with them, so it sees them only if it must.
+
+    The task's own goal is never shown.
+    """
     domain = task.domain
     changing = {p: terms for p, terms in domain.predicates.items() if not domain.is_static(p)}
-    facts = sorted(task.init, key=lambda fact: (fact[0] not in changing, fact))
-    request = _request(
-        " ".join(_signature(name, terms) for name, terms in changing.items()),
-        _some(show([name])[1:-1] + _typed(type_) for name, type_ in task.objects.items()),
-        _some(map(show, facts)),
-        dialogue.instruction,
-    )
-    answer = dialogue.model.ask([*_PRIMER, Message("user", request)], _schema(changing))
+    vocabulary = " ".join(_signature(name, terms) for name, terms in changing.items())
+    request, schema = _request(vocabulary, dialogue.instruction), _schema(changing)
+    answer = dialogue.model.ask([*_PRIMER, Message("user", request)], schema)
+    if any(wish["do"] == "ask" for wish in answer["goal"]):
+        objects = _some(show([name])[1:-1] + _typed(type_) for name, type_ in task.objects.items())
+        facts = _some(map(show, sorted(task.init, key=lambda f: (f[0] not in changing, f))))
+        informed = Message("user", f"Objects: {objects}\nNow: {facts}\n{request}")
+        answer = dialogue.model.ask([*_PRIMER, informed], schema)
     return [Wish(**wish | {"args": tuple(wish.get("args", ()))}) for wish in answer["goal"]]
 
 
 def _signature(predicate: str, terms: Iterable[Variable]) -> str:
-    return f"({' '.join([predicate, *(term.name + _typed(term.type) for term in terms)])})"
+    """Without types, which a small model would copy in place of the speaker's words."""
+    return f"({' '.join([predicate, *(term.name for term in terms)])})"
 
 
 def _typed(type_: str) -> str:
