@@ -7,19 +7,20 @@ the whole process. Python and MCP times are for a warm process and an open conne
 """
 
 import shlex
+import subprocess
 import sys
 import time
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
 import deskplan
-from benchmarks import startup
 from benchmarks.desks import Desk
 from benchmarks.planning import DESKPLAN, process
-from deskplan.hardware.mcp.client import McpRig
-from deskplan.hardware.rig import Call
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 FOLDERS = (f"run{number}" for number in count())
@@ -39,6 +40,22 @@ def serve(*words):
     return shlex.join([*DESKPLAN, "serve", *map(str, words)])
 
 
+@contextmanager
+def planner_tools():
+    """`serve --planner`, called as an LLM host would call it."""
+    server = StdioServerParameters(command=DESKPLAN[0], args=[*DESKPLAN[1:], "serve", "--planner"])
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server)) as host,
+    ):
+
+        def call(tool, arguments):
+            assert not portal.call(host.call_tool, tool, arguments).is_error
+
+        call("plan", {"layout": (EXAMPLES / "layout.yaml").read_text()})  # warm up
+        yield call
+
+
 def planning(planner, style, size, seed):
     files = Desk.random(size, seed).write(style, Path())
     steps = "\n".join(map(str, deskplan.plan(*files).plan))
@@ -51,21 +68,21 @@ def planning(planner, style, size, seed):
         label,
         command("plan", *files),
         timed(deskplan.plan, *files),
-        timed(planner.call, Call("plan", texts)),
+        timed(planner, "plan", texts),
     )
     yield (
         "validate",
         label,
         command("validate", *files, "plan.txt"),
         timed(deskplan.validate, *files, plan="plan.txt"),
-        timed(planner.call, Call("validate", texts | {"plan": steps})),
+        timed(planner, "validate", texts | {"plan": steps}),
     )
 
 
 def solving(label, *task):
     run, cut = next(FOLDERS), next(FOLDERS)
     by_command = command("solve", *task, "--out", run)
-    with McpRig(serve(*task)) as rig:
+    with deskplan.connect(*task, mcp=serve(*task)) as rig:
         over_mcp = timed(deskplan.solve, *task, rig=rig)
     yield "solve", label, by_command, timed(deskplan.solve, *task), over_mcp
     yield "report", label, command("report", run), None, None
@@ -78,7 +95,7 @@ def solving(label, *task):
 
 def rows(seed):
     deskplan.solve(EXAMPLES / "layout.yaml")  # warm up
-    with McpRig(serve("--planner")) as planner:
+    with planner_tools() as planner:
         for style in ("layout", "office"):
             for size in (5, 1000):
                 yield from planning(planner, style, size, seed)
@@ -88,7 +105,7 @@ def rows(seed):
     yield from solving("a house", EXAMPLES / "house" / "house.yaml")
     physics = [EXAMPLES / "arm" / "desk.yaml"]
     by_command = command("solve", *physics, "--rig", "physics")
-    with McpRig(serve(*physics, "--rig", "physics")) as rig:
+    with deskplan.connect(*physics, mcp=serve(*physics, "--rig", "physics")) as rig:
         over_mcp = timed(deskplan.solve, *physics, rig=rig)
     yield "solve", "physics", by_command, timed(deskplan.solve, *physics, rig="physics"), over_mcp
     for episodes in (20, 500):
@@ -102,8 +119,9 @@ def main(seed):
         for feature, label, *times in rows(seed):
             cells = ("" if seconds is None else f"{seconds:.3f} s" for seconds in times)
             print(f"| {feature} | {label} | {' | '.join(cells)} |", flush=True)
-    print()
-    startup.main()
+    print(flush=True)
+    # From a fresh parent, since a child's peak memory starts at its parent's.
+    subprocess.run([sys.executable, "-m", "benchmarks.startup"], check=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from deskplan.api.choice import Bench
 from deskplan.api.jobs import Job
@@ -66,5 +66,5 @@ class _TruthRecorder:
             return ()
         self._last = state
         plain = to_jsonable_python(sorted(state) if isinstance(state, frozenset) else state)
-        self._too_large = len(str(plain)) > MOST_TRUTH_BYTES
+        self._too_large = len(to_json(plain)) > MOST_TRUTH_BYTES
         return () if self._too_large else (Truth(plain),)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 
-@dataclass(slots=True)
+@dataclass
 class TrueItem:
     kind: str
     x: float
@@ -15,14 +15,14 @@ class TrueItem:
     full: bool = False
 
 
-@dataclass(slots=True)
+@dataclass
 class TrueBin:
     x: float
     y: float
     open: bool = True
 
 
-@dataclass(slots=True)
+@dataclass
 class DeskState:
     items: dict[str, TrueItem]
     bins: dict[str, TrueBin]

@@ -3,7 +3,6 @@
 It knows physics and not the rules: a wrong bin takes an object as readily as the right one.
 """
 
-from copy import copy
 from math import dist
 from random import Random
 from typing import Any
@@ -61,8 +60,8 @@ class MockDesk(World[DeskState]):
         )
 
     def truth(self) -> DeskState:
-        items = {name: copy(item) for name, item in self._state.items.items()}
-        bins = {name: copy(bin_) for name, bin_ in self._state.bins.items()}
+        items = {name: TrueItem(**vars(item)) for name, item in self._state.items.items()}
+        bins = {name: TrueBin(**vars(bin_)) for name, bin_ in self._state.bins.items()}
         return DeskState(items, bins, self._state.home)
 
     def _perform(self, call: Call) -> Reply:
