@@ -135,10 +135,7 @@ def _read_steps(plan: AnyPath | Sequence[str]) -> Plan:
 def _interpreter(text: str, url: str | None, model: str | None, ask: Ask | None) -> Any:
     from deskplan.api.instructions import interpreter
     from deskplan.language.client import model_from
-    from deskplan.language.house import translate_house
-    from deskplan.language.translation import translate
 
-    translate.register(translate_house)
     clarify = (lambda text, options: ask(Question(text, tuple(options)))) if ask else None
     return interpreter(text, model_from(url, model), clarify)
 

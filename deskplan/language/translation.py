@@ -5,6 +5,7 @@ from functools import singledispatch
 from deskplan.errors import InputError
 from deskplan.language.desk import translate_desk
 from deskplan.language.dialogue import Dialogue, NoGoal
+from deskplan.language.house import translate_house
 from deskplan.language.pddl import translate_pddl
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Brief, Declined, Understood
@@ -17,6 +18,7 @@ def translate(brief: Brief, belief: Belief, dialogue: Dialogue) -> Understood:
 
 
 translate.register(translate_desk)
+translate.register(translate_house)
 translate.register(translate_pddl)
 
 

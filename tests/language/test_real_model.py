@@ -44,3 +44,10 @@ def test_an_exception_in_another_domain_is_kept_or_asked_about():
     said = "Move every load except cup1 to the attic."
     answer = understand(*porter(), Dialogue(said, model_from()))
     assert isinstance(answer, Declined) or "cup1 at attic" not in answer.reading
+
+
+@pytest.mark.xfail(reason="SmolLM2-1.7B ends in a question here")
+def test_an_exception_in_another_domain_is_understood():
+    said = "Move every load except cup1 to the attic."
+    understood = understand(*porter(), Dialogue(said, model_from()))
+    assert understood.reading == "End with every load (but not cup1) at attic."
