@@ -204,6 +204,8 @@ class Executor:
     def _goal_stands(self) -> bool:
         """The goal monitor: with the arm parked, do fresh looks bear out what the plan was for?"""
         agenda, recovery, version = self._agenda, self._recovery, self.belief.version
+        if agenda.dropped:
+            self._monitors.look_before_giving_up()
         recovery.scene_changed(self._monitors.goal(), "goal")
         if self.belief.version == version:
             unsure = self._monitors.make_sure(account.goal_evidence(self.brief, agenda))

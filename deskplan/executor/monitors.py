@@ -15,6 +15,7 @@ from deskplan.perception.reliability import MIN_LEAD
 
 LOOK_TIMEOUT = 30.0  # seconds
 LOOK_TRIES = 4
+LAST_LOOKS = 4
 POLL_SECONDS = 0.5
 SKILL = "a skill"  # as the source of a reading
 
@@ -77,6 +78,11 @@ class Monitors:
         while self.belief.looks < enough:
             self.look()
         return self.scene(thorough=True)
+
+    def look_before_giving_up(self) -> None:
+        """A goal may seem out of reach only because a fact was missed a few times running."""
+        for _ in range(0 if self.is_up_to_date else LAST_LOOKS):
+            self.look()
 
     def make_sure(self, aspects: Iterable[Aspect]) -> list[Aspect]:
         """Look until these are sure, within reason. Returns those that are not."""

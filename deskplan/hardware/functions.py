@@ -1,7 +1,7 @@
 """A rig made of plain Python functions."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, wait
 from inspect import getdoc, signature
 from threading import Thread
@@ -100,6 +100,6 @@ def _reply(tool: str, finished: Future[Any]) -> Reply:
         return value
     if isinstance(value, Mapping):
         return Reply(Status.OK, value)
-    if tool == LOOK and isinstance(value, list | set | frozenset | tuple):
+    if tool == LOOK and isinstance(value, Iterable):
         return Reply(Status.OK, {"facts": list(value)})
     return Reply(Status.OK if value is None or value else Status.FAILED, {})

@@ -97,6 +97,17 @@ def test_what_an_irreversible_step_rests_on_must_be_sure(task):
     assert result.outcome == "incomplete"
 
 
+def test_a_fact_that_the_first_looks_all_miss_does_not_end_the_run(task):
+    class Dazzled(Lab):
+        looks = 0
+
+        def look(self):
+            self.looks += 1
+            return (fact for fact in self.facts if fact != ("free",) or self.looks > 4)
+
+    assert deskplan.solve(*task, rig=Dazzled().rig).outcome == "done"
+
+
 def test_an_irreversible_step_that_may_have_run_unseen_is_not_repeated(task, tmp_path):
     class Slow(Lab):
         def look(self):
