@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deskplan.api.evaluating import evaluate as evaluate
+    from deskplan.api.planning import causal_graph as causal_graph
     from deskplan.api.planning import plan as plan
     from deskplan.api.planning import validate as validate
     from deskplan.api.reporting import write_report as write_report
@@ -30,6 +31,7 @@ _HOME_OF = {
     "Result": "api.solving",
     "plan": "api.planning",
     "validate": "api.planning",
+    "causal_graph": "api.planning",
     "evaluate": "api.evaluating",
     "write_report": "api.reporting",
     "connect": "api.robot",

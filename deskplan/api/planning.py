@@ -14,12 +14,15 @@ from deskplan.domain.pddl.reader import read_task
 from deskplan.domain.pddl.writer import write_pddl
 from deskplan.domain.plan_file import parse_plan, read_plan
 from deskplan.domain.task import Task
-from deskplan.operators import validation
+from deskplan.errors import InputError
+from deskplan.operators import causal, validation
 from deskplan.operators.statics import specialise
 from deskplan.planner.answer import Answer, Status
 from deskplan.planner.planner import DEFAULT_TIMEOUT, Planner, validated
 
 if TYPE_CHECKING:
+    import networkx
+
     from deskplan.api.jobs import Job
 
 AnyPath = str | PathLike[str]
@@ -54,6 +57,15 @@ def validate(*task: Any, plan: AnyPath | Iterable[Step | str] | Any) -> validati
     """Judge a plan: the path of its file, its steps or lines, or a unified-planning plan."""
     given = read(*task)
     return validation.validate(given if isinstance(given, Task) else given.task, _steps(plan))
+
+
+def causal_graph(*task: Any, plan: AnyPath | Iterable[Step | str]) -> "networkx.DiGraph[int | str]":
+    """Which step of a valid plan makes true what another step, or the goal, needs."""
+    given = read(*task)
+    whole = given if isinstance(given, Task) else given.task
+    if not (verdict := validation.validate(whole, _steps(plan))).valid:
+        raise InputError(f"The plan is not valid. {verdict.reason}")
+    return causal.causal_graph(whole, verdict.plan)
 
 
 def read(*task: Any) -> "Task | Job":
