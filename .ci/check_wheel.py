@@ -1,9 +1,11 @@
 """Install deskplan as a stranger would, outside the checkout, and use it.
 
-By default: the wheel with no extras. With --all: also from a git URL, and with each extra.
+By default: the wheel with no extras, and then the command that it gives for a missing one.
+With --all: also from a git URL, and with each extra.
 """
 
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -41,7 +43,8 @@ def try_out(source: str, extra: str = "") -> None:
         folder = Path(name)
         run(sys.executable, "-m", "venv", "env", folder=folder)
         programs = folder / "env" / "bin"
-        run(programs / "pip", "install", f"deskplan[{extra}] @ {source}", folder=folder)
+        wanted = f"deskplan[{extra}] @ {source}" if extra else source
+        run(programs / "pip", "install", wanted, folder=folder)
         deskplan = programs / "deskplan"
         run(deskplan, "--help", folder=folder)
         run(deskplan, "init", folder=folder)
@@ -53,7 +56,8 @@ def try_out(source: str, extra: str = "") -> None:
             run(deskplan, *NEEDS[extra], folder=folder)
         if not extra:
             advice = run(deskplan, *NEEDS["physics"], folder=folder, check=False).stderr
-            assert f"deskplan[physics] @ {source}" in advice, advice
+            run(*shlex.split(advice.partition("extra: ")[2]), folder=folder)
+            run(deskplan, *NEEDS["physics"], folder=folder)
     print(f"ok: deskplan[{extra}] from {source.partition(':')[0]}", flush=True)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 
 class DeskplanError(Exception):
     """Something that we rely on failed. The command prints the message and exits."""

@@ -36,5 +36,6 @@ def install_command(extra: str) -> str:
         return f'in a clone of deskplan, run: pip install ".[{extra}]"'
     url = origin["url"]
     if vcs := origin.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        # In a requirement, pip 23 takes no repository URL without a host.
+        url = f"{vcs['vcs']}+{url.replace('file:///', 'file://localhost/')}@{vcs['commit_id']}"
     return shlex.join([sys.executable, "-m", "pip", "install", f"deskplan[{extra}] @ {url}"])

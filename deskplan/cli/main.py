@@ -9,7 +9,7 @@ from io import TextIOWrapper
 
 import typer
 
-from deskplan.errors import DeskplanError
+from deskplan.errors import INTERRUPTED, DeskplanError
 
 # Each names a module of this package that has a `command`: a function, or a `typer.Typer` group.
 COMMANDS = (
@@ -27,7 +27,6 @@ COMMANDS = (
     "report",
     "schema",
 )
-INTERRUPTED = 130
 
 
 def build_app(names: tuple[str, ...]) -> typer.Typer:

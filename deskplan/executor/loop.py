@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from deskplan.domain.facts import Plan, Step
-from deskplan.errors import DeskplanError
+from deskplan.errors import INTERRUPTED, DeskplanError
 from deskplan.executor import account
 from deskplan.executor.agenda import Agenda
 from deskplan.executor.diagnosis import Cause, Detail, Diagnosis
@@ -22,8 +22,6 @@ from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Brief, Declined, Understood
 from deskplan.perception.observation import Aspect
 from deskplan.planner.planner import Planner
-
-INTERRUPTED = 130
 
 
 class Instruction(NamedTuple):

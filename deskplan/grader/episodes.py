@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from deskplan.errors import InputError, did_you_mean
+from deskplan.errors import INTERRUPTED, InputError, did_you_mean
 from deskplan.executor.ladder import Rung
 from deskplan.executor.link import Ask
 from deskplan.executor.loop import Executor
@@ -53,7 +53,7 @@ def play(
     counted, planner = _CountsMotions(rig or world.rig), _planner(agent.settings.plan_timeout)
     if agent.loop == OURS:
         end = agent.executor(brief, counted, agent.settings, ask=person, planner=planner).run()
-        if end.exit_status == 130:
+        if end.exit_status == INTERRUPTED:
             raise KeyboardInterrupt
         claimed, cause, failures = end.outcome == "done", end.cause, end.failures
         exhausted = any(f.rung is Rung.STOP and f.monitor == "postcondition" for f in failures)
