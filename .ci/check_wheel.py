@@ -5,6 +5,7 @@ With --all: also from a git URL, and with each extra.
 """
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -14,9 +15,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
+HARD = Path(
+    os.environ.get("DESKPLAN_DATA", ROOT.parent / "shared/data"), "ipc/parking-opt11-strips"
+)
 # For each extra, a command that needs it.
 NEEDS = {
-    "downward": ["plan", "layout.yaml", "--engine", "fast-downward"],
+    "downward": ["plan", HARD / "domain.pddl", HARD / "problem.pddl"],
+    "all": ["plan", "layout.yaml", "--engine", "fast-downward"],
     "engines": ["plan", "layout.yaml", "--engine", "pyperplan"],
     "physics": ["solve", EXAMPLES / "arm" / "desk.yaml", "--rig", "physics"],
 }

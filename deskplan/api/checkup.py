@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from deskplan.api.choice import RigChoice
 from deskplan.api.jobs import Job
 from deskplan.api.rigs import Connection, connect, guard
-from deskplan.errors import BadCall, InputError, RigError
+from deskplan.errors import INTERRUPTED, BadCall, InputError, RigError
 from deskplan.executor.diagnosis import Detail
-from deskplan.executor.loop import INTERRUPTED, Executor
+from deskplan.executor.loop import Executor
 from deskplan.executor.settings import Settings
 from deskplan.executor.toolbox import Toolbox
 from deskplan.hardware.ask import Ask

@@ -15,12 +15,11 @@ from deskplan.api.simulators import SIMULATORS
 from deskplan.api.solving import resume, solve
 from deskplan.domain.layout import Layout
 from deskplan.domain.safety import Safety
-from deskplan.errors import InputError
+from deskplan.errors import INTERRUPTED, InputError
 from deskplan.executor.diagnosis import Cause
 from deskplan.executor.events import Calling, Event, Failure, Graded, Outcome, Replied
 from deskplan.executor.journal import JOURNAL, read_journal
 from deskplan.executor.link import Ask, Question
-from deskplan.executor.loop import INTERRUPTED
 from deskplan.grader.episodes import Agent
 from deskplan.grader.pool import Pool
 from deskplan.grader.statistics import Episode

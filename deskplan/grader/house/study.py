@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from deskplan.domain.house.file import House
-from deskplan.executor.loop import INTERRUPTED, Executor
+from deskplan.errors import INTERRUPTED
+from deskplan.executor.loop import Executor
 from deskplan.grader.house.audit import Auditor
 from deskplan.grader.house.honesty import violations
 from deskplan.grader.house.minimum import shortest_run

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from deskplan.domain.layout import Layout, Rules
-from deskplan.errors import ModelError
+from deskplan.errors import INTERRUPTED, ModelError
 from deskplan.executor.diagnosis import Cause
-from deskplan.executor.loop import INTERRUPTED, Executor, Instruction
+from deskplan.executor.loop import Executor, Instruction
 from deskplan.executor.settings import Settings
 from deskplan.grader.faults import true_cause
 from deskplan.grader.llm.desk_script import DeskScript, flaw_in
