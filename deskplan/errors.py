@@ -43,3 +43,8 @@ def did_you_mean(word: str, valid: Iterable[str]) -> str:
     if not names:
         return ""
     return f" Choose from: {', '.join(names[:8])}{', …' if len(names) > 8 else '.'}"
+
+
+def listing(names: Iterable[str], last: str = "and") -> str:
+    *most, final = names
+    return f"{', '.join(most)} {last} {final}" if most else final

@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from deskplan.domain.facts import Plan, Step
+from deskplan.domain.facts import Step
 from deskplan.domain.pddl.reader import read_task
 from deskplan.domain.pddl.writer import write_pddl
-from deskplan.domain.plan_file import parse_plan, read_plan
+from deskplan.domain.plan_file import as_plan
 from deskplan.domain.task import Task
 from deskplan.errors import InputError
 from deskplan.operators import causal, validation
@@ -56,14 +56,14 @@ def plan(
 def validate(*task: Any, plan: AnyPath | Iterable[Step | str] | Any) -> validation.Validation:
     """Judge a plan: the path of its file, its steps or lines, or a unified-planning plan."""
     given = read(*task)
-    return validation.validate(given if isinstance(given, Task) else given.task, _steps(plan))
+    return validation.validate(given if isinstance(given, Task) else given.task, as_plan(plan))
 
 
 def causal_graph(*task: Any, plan: AnyPath | Iterable[Step | str]) -> "networkx.DiGraph[int | str]":
     """Which step of a valid plan makes true what another step, or the goal, needs."""
     given = read(*task)
     whole = given if isinstance(given, Task) else given.task
-    if not (verdict := validation.validate(whole, _steps(plan))).valid:
+    if not (verdict := validation.validate(whole, as_plan(plan))).valid:
         raise InputError(f"The plan is not valid. {verdict.reason}")
     return causal.causal_graph(whole, verdict.plan)
 
@@ -83,13 +83,3 @@ def read(*task: Any) -> "Task | Job":
 def _stands_alone(domain: AnyPath) -> bool:
     """With no skills file there is no need for YAML and pydantic, which take long to import."""
     return not Path(f"{Path(domain).parent / Path(domain).stem}.skills.yaml").exists()
-
-
-def _steps(plan: Any) -> Plan:
-    if isinstance(plan, str | PathLike):
-        return read_plan(Path(plan))
-    if hasattr(plan, "actions"):
-        return tuple(
-            Step(s.action.name, tuple(map(str, s.actual_parameters))) for s in plan.actions
-        )
-    return parse_plan("\n".join(map(str, plan)))

@@ -13,8 +13,7 @@ from deskplan.api.keywords import dials_and_settings
 from deskplan.api.rigs import Connection, guard, open_rig
 from deskplan.api.robot import Robot
 from deskplan.api.runs import Result, Run
-from deskplan.domain.facts import Plan
-from deskplan.domain.plan_file import parse_plan, read_plan
+from deskplan.domain.plan_file import as_plan
 from deskplan.domain.safety import Safety
 from deskplan.errors import InputError
 from deskplan.executor.events import Calling, Event, Listener, Outcome, Replied, Started
@@ -54,7 +53,7 @@ def solve(
     job, (dials, settings) = load(task), dials_and_settings(options)
     if plan is not None and say is not None:
         raise InputError("--plan and --say each decide what is done. Give one.")
-    steps = None if plan is None else _read_steps(plan)
+    steps = None if plan is None else as_plan(plan)
     interpret = None if say is None else _interpreter(say, llm_url, llm_model, ask)
     name = None if rig is None or isinstance(rig, Rig) else fspath(rig)
     choice = RigChoice(name, mcp, seed, dials, Path(video) if video else None)
@@ -124,12 +123,6 @@ def _bench(job: Job, rig: object, choice: RigChoice, ask: Ask | None, stack: Exi
         return Bench(rig, rig.world)
     safety = job.layout.safety if job.layout else Safety()
     return Bench(guard(job, Connection(rig, safety), confirm))
-
-
-def _read_steps(plan: AnyPath | Sequence[str]) -> Plan:
-    if isinstance(plan, str | PathLike):
-        return read_plan(Path(plan))
-    return parse_plan("\n".join(map(str, plan)))
 
 
 def _interpreter(text: str, url: str | None, model: str | None, ask: Ask | None) -> Any:

@@ -13,6 +13,7 @@ from deskplan.domain.facts import Step
 from deskplan.domain.formula import And, Literal
 from deskplan.domain.layout import Rules
 from deskplan.domain.task import Task
+from deskplan.errors import listing
 
 Options = Mapping[str, tuple[str, ...]]  # the bins that each object may go into
 Shortfalls = dict[str, list[str]]  # each reason, and the objects that it keeps from their goal
@@ -74,7 +75,7 @@ def _prospects(
         elif ("resting", item) not in init and ("holding", item) not in init:
             obstacle = "seen earlier, and now nowhere to be seen"
         elif bins and not usable:
-            obstacle = f"{_listing(allowed)} is closed, and the rig cannot open a lid"
+            obstacle = f"{listing(allowed)} is closed, and the rig cannot open a lid"
         elif bins and ("full", item) in init and not can_pour:
             obstacle = "full, and " + (
                 "no bin is a drain" if not facts["drain"] else "the rig cannot pour it away"
@@ -147,13 +148,9 @@ def _too_full(
     names = [name for name in rules.bins if name in crowd]
     capacity = sum(rules.bins[name].capacity or 0 for name in names)
     tally = Counter(kinds[item] for item in rivals)
-    need = _listing([f"{n} {kind}{'s' * (n > 1)}" for kind, n in tally.items()])
+    need = listing([f"{n} {kind}{'s' * (n > 1)}" for kind, n in tally.items()])
     one_bin, one_item = len(names) == 1, len(rivals) == 1
-    holds = f"{_listing(names)} hold{'s' * one_bin} {capacity}"
+    holds = f"{listing(names)} hold{'s' * one_bin} {capacity}"
     if room < capacity:
         holds += f" (room for {room} more)"
     return f"{holds}, and {need} need{'s' * one_item} {'it' if one_bin else 'them'}"
-
-
-def _listing(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from deskplan.domain.facts import Plan, Step
 from deskplan.domain.files import read_text
@@ -112,3 +114,14 @@ def _steps(line: str) -> Iterator[Step]:
         action, *args = [json.loads(w) if w.startswith('"') else w for w in words] or [""]
         yield Step(action, tuple(args))
         at = found.end()
+
+
+def as_plan(plan: Any) -> Plan:
+    """From the path of its file, its steps or lines, or a unified-planning plan."""
+    if isinstance(plan, str | PathLike):
+        return read_plan(Path(plan))
+    if hasattr(plan, "actions"):
+        return tuple(
+            Step(s.action.name, tuple(map(str, s.actual_parameters))) for s in plan.actions
+        )
+    return parse_plan("\n".join(map(str, plan)))

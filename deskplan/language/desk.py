@@ -8,21 +8,13 @@ from typing import TypeAlias
 
 from deskplan.domain.desk import group
 from deskplan.domain.layout import Goal, Rules
+from deskplan.errors import listing
 from deskplan.language.categories import sort_into
 from deskplan.language.checks import doubt_about, is_invented
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.orders import Order, read_orders
 from deskplan.language.reference import Phrase, Referent, Scene, Scope, Thing, absent
-from deskplan.language.words import (
-    DETERMINERS,
-    PREPOSITIONS,
-    PRONOUNS,
-    alike,
-    find,
-    listing,
-    without,
-    words,
-)
+from deskplan.language.words import DETERMINERS, PREPOSITIONS, PRONOUNS, alike, find, without, words
 from deskplan.perception.belief import Belief
 from deskplan.perception.brief import Understood
 from deskplan.perception.desk import DeskBrief

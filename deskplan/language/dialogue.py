@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
+from deskplan.errors import listing
 from deskplan.language.client import Model
-from deskplan.language.words import listing
 
 Ask: TypeAlias = Callable[[str, Sequence[str]], str | None]
 """Put a question and its possible answers to a person. None if nobody answers."""

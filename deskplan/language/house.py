@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from deskplan.domain.house.goal import EVERY_ROOM, HouseGoal
+from deskplan.errors import listing
 from deskplan.language.checks import is_invented, unfollowed
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.replies import PHRASE, Message, list_of, one_of, primer, record
@@ -18,7 +19,6 @@ from deskplan.language.words import (
     PRONOUNS,
     UNIVERSAL,
     as_said,
-    listing,
     without,
     words,
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from deskplan.domain.formula import And, Forall, Formula, Literal, Or, Term, Variable, literals
 from deskplan.domain.task import Task
+from deskplan.errors import listing
 from deskplan.language.checks import is_invented, left_out, unfollowed
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.reference import Phrase, Referent, Scene, Scope, Thing, absent
@@ -20,7 +21,6 @@ from deskplan.language.words import (
     UNIVERSAL,
     as_said,
     find,
-    listing,
     words,
 )
 from deskplan.perception.belief import Belief

@@ -73,8 +73,3 @@ def as_said(phrase: str, instruction: str) -> Words:
     while start and said[start - 1] in DETERMINERS:
         start -= 1
     return said[start : places[0] + len(copied)]
-
-
-def listing(names: Iterable[str], last: str = "and") -> str:
-    *most, final = names
-    return f"{', '.join(most)} {last} {final}" if most else final
