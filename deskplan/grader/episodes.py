@@ -14,7 +14,7 @@ from deskplan.executor.monitors import Monitors
 from deskplan.executor.schedule import Schedule
 from deskplan.executor.settings import Settings
 from deskplan.grader.baselines import BASELINES, Naive
-from deskplan.grader.faults import Fault, pair_up, true_cause
+from deskplan.grader.faults import Fault, diagnoses, true_cause
 from deskplan.grader.statistics import Episode
 from deskplan.grader.verdict import Verdict
 from deskplan.hardware.rig import Call, Reply, Rig
@@ -91,7 +91,7 @@ def play(
         interventions=asked,
         robot_seconds=robot_seconds,
         thinking_seconds=thinking_seconds if agent.latency is None else agent.latency * decisions,
-        counts=Counter(map(" as ".join, pair_up(faults, failures))),
+        counts=Counter(map(" as ".join, diagnoses(faults, failures).items())),
     )
 
 

@@ -18,12 +18,22 @@ class Fault(NamedTuple):
     call: int  # during or just after which call, counted from 1
 
 
-def pair_up(faults: Sequence[Fault], failures: Sequence[Failure]) -> Iterator[tuple[str, str]]:
-    """Each fault's kind with the cause that the agent gave it. Nothing is tidied away.
+def diagnoses(faults: Sequence[Fault], failures: Sequence[Failure]) -> dict[str, str]:
+    """For each kind of fault that struck in an episode, the cause that the agent first gave it.
 
-    A fault of a skill or of the world pairs with the first later failure about the same thing, or
-    with `UNNOTICED`. A bad reading that is outvoted does no harm and has no pair; one that raised
-    a failure does. A failure with no fault behind it pairs with `NO_FAULT`.
+    A kind counts once, however often it struck or was diagnosed. One that raised no failure is
+    `UNNOTICED`. A failure with no fault behind it is filed under `NO_FAULT`.
+    """
+    first: dict[str, str] = {}
+    for kind, cause in _pair_up(faults, failures):
+        first.setdefault(kind, cause)
+    return {fault.kind: UNNOTICED for fault in faults} | first
+
+
+def _pair_up(faults: Sequence[Fault], failures: Sequence[Failure]) -> Iterator[tuple[str, str]]:
+    """A fault of a skill or of the world pairs with the first later failure about the same thing.
+
+    The failures that are left pair with a bad reading of that thing, if there was one.
     """
     by_cause = {cause: [f for f in faults if f.cause is cause] for cause in Cause}
     unclaimed = list(failures)

@@ -1,7 +1,7 @@
 """How often the cause that the agent names is the true one, and what each monitor catches."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,16 +49,21 @@ def attribution(pool: Pool) -> Table:
     }
     rows = []
     for arm, (kind, rich, miss_p) in arms.items():
-        overall: Counter[str] = Counter()
+        scores = []
         for fault, dials in SINGLE_FAULTS.items():
             noisy = replace(dials, miss_p=max(dials.miss_p, miss_p))
             summary = pool.run(RandomDesks(Agent(monitors=kind), noisy, rich), f"{arm}: {fault}")
-            overall += summary.counts
-            rows.append({"arm": arm, "fault": fault, **summary.as_json(), **_score(summary.counts)})
-        rows.append({"arm": arm, "fault": "overall", **_score(overall)})
-    columns = ("arm", "fault", "diagnoses", "accuracy", *DIAGNOSES, "false_alarms", "success")
-    note = "Unnoticed faults and false alarms count as wrong. Outvoted misreadings are not counted."
-    return Table("Attribution", rows, columns, [note])
+            scores.append(
+                {"arm": arm, "fault": fault, **summary.as_json(), **score(summary, fault)}
+            )
+        rows += [*scores, {"arm": arm, "fault": "average", **average(scores)}]
+    columns = ("struck", "accuracy", "when_noticed", *DIAGNOSES, "false_alarms", "success")
+    note = (
+        "Each row scores its own fault, once in each episode that it struck. An unnoticed fault "
+        "counts as wrong, even a misreading that did no harm. The average weighs the faults "
+        "equally. False alarms counts the episodes with a failure that no fault explains."
+    )
+    return Table("Attribution", rows, ("arm", "fault", *columns), [note])
 
 
 def monitors(pool: Pool) -> Table:
@@ -76,41 +81,49 @@ def monitors(pool: Pool) -> Table:
         experiment = RandomDesks(Agent(monitors=kind), dials, rich=True)
         summary = pool.run(experiment, f"{monitor}: {setting}")
         row = {"monitor": monitor, "setting": setting, **summary.as_json()}
-        row["false_alarms"] = _score(summary.counts)["false_alarms"]
+        row["false_alarms"] = _diagnosed(summary, NO_FAULT).total()
         rows.append(row | (_aborts(summary) if setting in harmless else _catches(summary, setting)))
     columns = ("catch_rate", "false_alarms", "false_abort_rate", "false_done", "robot_seconds")
     note = "A false abort: the agent did not claim done, though nothing in the world was amiss."
     return Table("Monitors", rows, ("monitor", "setting", "success", *columns), [note])
 
 
-def _pairs(counts: Mapping[str, int]) -> Iterator[tuple[str, str, int]]:
-    for pair, count in counts.items():
-        fault, _, diagnosis = pair.partition(" as ")
-        yield fault, diagnosis, count
-
-
-def _score(counts: Mapping[str, int]) -> dict[str, Any]:
-    pairs, total = list(_pairs(counts)), sum(counts.values())
-    right = sum(n for fault, diagnosis, n in pairs if TRUE_CAUSE.get(fault) == diagnosis)
-    confusion: dict[str, dict[str, int]] = {}
-    for fault, diagnosis, count in sorted(pairs):
-        confusion.setdefault(fault, {})[diagnosis] = count
+def score(summary: Summary, fault: str) -> dict[str, Any]:
+    """What one fault was taken for. Others that struck in the same episodes are left out."""
+    given = _diagnosed(summary, fault)
+    right, struck = given[TRUE_CAUSE[fault]], given.total()
     return {
-        "diagnoses": total,
-        "accuracy": round(right / total, 4) if total else None,
-        "accuracy_interval": list(wilson(right, total)),
-        **{name: sum(n for _, diagnosis, n in pairs if diagnosis == name) for name in DIAGNOSES},
-        "false_alarms": sum(n for fault, _, n in pairs if fault == NO_FAULT),
-        "confusion": confusion,
-        "true_causes": {fault: TRUE_CAUSE[fault] for fault in confusion if fault in TRUE_CAUSE},
+        "struck": struck,
+        "accuracy": _share(right, struck),
+        "accuracy_interval": list(wilson(right, struck)),
+        "when_noticed": _share(right, struck - given[UNNOTICED]),
+        **given,
+        "false_alarms": _diagnosed(summary, NO_FAULT).total(),
     }
 
 
-def _catches(summary: Summary, kind: str) -> dict[str, Any]:
-    pairs = [(diagnosis, n) for fault, diagnosis, n in _pairs(summary.counts) if fault == kind]
-    total, caught = sum(n for _, n in pairs), sum(n for d, n in pairs if d != UNNOTICED)
-    rate = round(caught / total, 4) if total else None
-    return {"catch_rate": rate, "catch_interval": list(wilson(caught, total))}
+def average(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Over the faults that struck at all, each with the same weight."""
+    struck = {row["fault"]: row for row in scores if row["struck"]}
+    return {
+        "accuracy": _share(sum(row["accuracy"] for row in struck.values()), len(struck)),
+        "confusion": {fault: {d: row[d] for d in DIAGNOSES} for fault, row in struck.items()},
+        "true_causes": {fault: TRUE_CAUSE[fault] for fault in struck},
+    }
+
+
+def _diagnosed(summary: Summary, fault: str) -> Counter[str]:
+    return Counter({name: summary.counts[f"{fault} as {name}"] for name in DIAGNOSES})
+
+
+def _share(part: float, whole: int) -> float | None:
+    return round(part / whole, 4) if whole else None
+
+
+def _catches(summary: Summary, fault: str) -> dict[str, Any]:
+    given = _diagnosed(summary, fault)
+    caught, struck = given.total() - given[UNNOTICED], given.total()
+    return {"catch_rate": _share(caught, struck), "catch_interval": list(wilson(caught, struck))}
 
 
 def _aborts(summary: Summary) -> dict[str, Any]:

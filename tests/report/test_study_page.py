@@ -34,7 +34,7 @@ def test_an_interval_is_drawn_where_its_figures_say(tmp_path, visit):
 
 def test_the_attribution_study_has_a_confusion_table_for_each_arm(tmp_path, visit):
     table = conduct("attribution", attribution, Pool(1, workers=1, folder=tmp_path), {})
-    totals = [row for row in table.rows if row["fault"] == "overall"]
+    totals = [row for row in table.rows if row["fault"] == "average"]
     drawn = visit(tmp_path).locator(".confusion").all()
     assert len(drawn) == len(totals)
     for row, confusion in zip(totals, drawn, strict=True):
@@ -42,8 +42,8 @@ def test_the_attribution_study_has_a_confusion_table_for_each_arm(tmp_path, visi
             sum(int(text or 0) for text in confusion.locator(cells).all_inner_texts())
             for cells in ("td.right", "td.wrong")
         )
-        assert right + wrong == row["diagnoses"]
-        assert right / row["diagnoses"] == pytest.approx(row["accuracy"], abs=1e-4)
+        assert right + wrong == len(row["confusion"])  # of one episode, each fault counts once
+        assert right / (right + wrong) == pytest.approx(row["accuracy"], abs=1e-4)
 
 
 def test_hostile_names_stay_text_and_the_download_is_the_csv(tmp_path, visit):

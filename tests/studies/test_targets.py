@@ -6,10 +6,9 @@ import pytest
 
 from deskplan.grader.episodes import Agent
 from deskplan.grader.statistics import Summary
-from deskplan.studies.attribution import SINGLE_FAULTS
+from deskplan.studies.attribution import SINGLE_FAULTS, score
 from deskplan.studies.desks import RandomDesks
 from deskplan.studies.recovery import LADDER, RECOVERY
-from deskplan.worlds.desk.simulator.faults import TRUE_CAUSE
 
 SEEDS = range(1_000_000, 1_000_500)
 REBUILT = {
@@ -56,8 +55,11 @@ def test_errors_that_repeat_are_put_to_a_person_or_left_alone():
 
 @pytest.mark.parametrize("fault", SINGLE_FAULTS)
 def test_each_single_fault_is_attributed_to_its_layer(fault):
-    counts = summary(RandomDesks(Agent(), SINGLE_FAULTS[fault], rich=True), SEEDS[:100]).counts
-    assert counts[f"{fault} as {TRUE_CAUSE[fault]}"] >= 0.98 * counts.total() > 0
+    experiment = RandomDesks(Agent(), SINGLE_FAULTS[fault], rich=True)
+    result = score(summary(experiment, SEEDS[:100]), fault)
+    # A misreading that is outvoted at once raises no failure.
+    assert result["when_noticed" if fault in ("miss", "bias") else "accuracy"] >= 0.98
+    assert result["false_alarms"] == 0
 
 
 @pytest.mark.parametrize("setting", LADDER)
