@@ -38,11 +38,11 @@ def recovery(pool: Pool) -> Table:
 
 
 def ladder(pool: Pool) -> Table:
-    """Retrying alone against the whole ladder."""
+    """Retrying alone, and looking again alone, against the whole ladder."""
     cells = {
         (setting, loop): RandomDesks(Agent(loop), dials, rich=True)
         for setting, dials in LADDER.items()
-        for loop in ("retry", OURS)
+        for loop in ("retry", "reperceive", OURS)
     }
     columns = ("step_completion", "actions", "ended_on_budget", "false_done")
     return _table("The ladder", pool, cells, columns)
