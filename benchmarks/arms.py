@@ -1,7 +1,7 @@
 """Two arms on a real clock, with an MCP server in another process.
 
 Usage: python -m benchmarks.arms latency [RUNS]
-       python -m benchmarks.arms kills [KILLS]
+       python -m benchmarks.arms kills [KILLS [SEED]]
 """
 
 import json

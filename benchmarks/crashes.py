@@ -1,6 +1,6 @@
 """Kill the client at random points, with the server left running, and resume.
 
-Usage: python benchmarks/crashes.py [KILLS]
+Usage: python -m benchmarks.crashes [KILLS [FIRST_SEED]]
 """
 
 import json
@@ -61,9 +61,9 @@ def _text(path: Path) -> str:
     return path.read_text() if path.exists() else ""
 
 
-def main(kills: int) -> None:
+def main(kills: int = 200, first_seed: int = 0) -> None:
     tally: Counter[str] = Counter()
-    for seed in range(kills):
+    for seed in range(first_seed, first_seed + kills):
         with tempfile.TemporaryDirectory() as folder:
             result = crash_and_resume(seed, Path(folder))
         tally.update(f"{name}: {value}" for name, value in result.items())
@@ -74,4 +74,4 @@ def main(kills: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 200)
+    main(*map(int, sys.argv[1:]))

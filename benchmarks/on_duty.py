@@ -100,7 +100,9 @@ def day(folder, files, dials, total, seed):
         if isinstance(event, Settled):
             passed = run.world.judge(run.simulator, run.executor.adapter).passed
             count["rests"] += 1
-            count["not done"] += event.account.outcome != "done"
+            if event.account.outcome != "done":
+                count["not done"] += 1
+                print(f"rest {count['rests']}: {'; '.join(event.account.unmet)}", flush=True)
             count["wrongly done"] += event.account.outcome == "done" and not passed
             if count["disturbances"] >= (len(marks) + 1) * total / 10:
                 marks.append((resident_mb(), time.process_time()))

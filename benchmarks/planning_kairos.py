@@ -1,8 +1,8 @@
 """Plans and planning time against Kairos, the fastest peer, as ratios taken in one run.
 
-    python -m benchmarks.planning_kairos DATA/ipc [steps] [towers] [ipc] [items]
+    python -m benchmarks.planning_kairos DATA/ipc [steps] [towers] [ipc] [items] [--seed 17]
 
-"Tuned" tasks were looked at while the planner was developed. Times are wall, and CPU in brackets.
+"Tuned" domains were looked at while the planner was developed. Times are wall, and CPU in brackets.
 """
 
 import argparse
@@ -46,13 +46,10 @@ def our_cost(texts):
     return verdict.cost, run
 
 
-def steps():
+def steps(first_seed):
     row("Tasks", "Domain", "Compared", "Mean ratio", "Worst", "Only we solve", "Our median CPU")
-    for group, generators, seeds in (
-        ("Tuned", tasks.TUNED, (0, 1)),
-        ("New seeds", tasks.TUNED, (17, 18)),
-        ("Held out", tasks.HELD_OUT, (7, 8)),
-    ):
+    seeds = first_seed, first_seed + 1
+    for group, generators in ("Held out", tasks.HELD_OUT), ("Tuned", tasks.TUNED):
         for generate in generators:
             made = [generate(n, Random(100 * seed + n)).texts() for n in SIZES for seed in seeds]
             costs, runs = zip(*map(our_cost, made), strict=True)
@@ -63,16 +60,14 @@ def steps():
             row(group, generate.__name__, *cells, len(made) - len(ratios), cpu)
 
 
-def towers():
-    row("Tasks", "Towers", "Our steps", "Our most CPU", "Kairos's steps")
-    for group, seeds in (("Tuned", (0, 1, 2)), ("New seeds", (7, 8, 9))):
-        made = [
-            tasks.blocks(40, Random(s), piles, 1).texts() for piles in (1, 3, 40) for s in seeds
-        ]
-        costs, runs = zip(*map(our_cost, made), strict=True)
-        theirs = [cost for cost in map(improved_cost, made) if cost]
-        peer = f"{_span(theirs)}, on {len(theirs)}" if theirs else "no plan"
-        row(group, len(made), _span(costs), f"{max(run.cpu for run in runs):.1f} s", peer)
+def towers(first_seed):
+    row("Towers", "Our steps", "Our most CPU", "Kairos's steps")
+    seeds = range(first_seed, first_seed + 3)
+    made = [tasks.blocks(40, Random(s), piles, 1).texts() for piles in (1, 3, 40) for s in seeds]
+    costs, runs = zip(*map(our_cost, made), strict=True)
+    theirs = [cost for cost in map(improved_cost, made) if cost]
+    peer = f"{_span(theirs)}, on {len(theirs)}" if theirs else "no plan"
+    row(len(made), _span(costs), f"{max(run.cpu for run in runs):.1f} s", peer)
 
 
 def ipc(folder):
@@ -126,8 +121,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).resolve(), help="of IPC problems")
     parser.add_argument("names", nargs="*", help="the tables to print; by default, all")
+    parser.add_argument("--seed", type=int, default=17, help="of the tasks for steps and towers")
     options = parser.parse_args()
-    tables = {"steps": steps, "towers": towers, "ipc": lambda: ipc(options.folder), "items": items}
+    tables = {
+        "steps": lambda: steps(options.seed),
+        "towers": lambda: towers(options.seed),
+        "ipc": lambda: ipc(options.folder),
+        "items": items,
+    }
     if unknown := set(options.names) - set(tables):
         parser.error(f"{', '.join(unknown)}: the tables are {', '.join(tables)}")
     with TemporaryDirectory() as scratch, chdir(scratch):

@@ -39,6 +39,7 @@ HELD_OUT = {
 KIND_OF = DEVELOPED | HELD_OUT | {"c_toy_airplane": "toy bolt", "mug": "mug"}
 LONG = {"marker pen", "screwdriver", "spoon"}
 STRANGER = "stranger"
+DIALS = ("image_noise", "calibration_error", "servo_error")
 TEACHING_SEED = 10**6  # so that no pose that is taught is one that is tested
 
 
@@ -102,8 +103,10 @@ def main() -> None:
     parser.add_argument("--taught", action="store_true", help="show each kind five times first")
     parser.add_argument("-n", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1000, help="of the first desk")
-    parser.add_argument("--image-noise", type=float, default=0)
+    for dial in DIALS:
+        parser.add_argument(f"--{dial.replace('_', '-')}", type=float, default=0)
     options = parser.parse_args()
+    dials = {dial: getattr(options, dial) for dial in DIALS}
     totals: Counter[str] = Counter()
     shifts, looks = [], []
     with TemporaryDirectory() as scratch:
@@ -113,7 +116,7 @@ def main() -> None:
         for seed in range(options.seed, options.seed + options.n):
             scans, kinds = draw(options.part, seed)
             world = Watched(layout(options.ycb, scans, kinds, taught))
-            run = deskplan.solve(world, rig="physics", seed=seed, image_noise=options.image_noise)
+            run = deskplan.solve(world, rig="physics", seed=seed, **dials)
             cleared, unmet = run.verdict.passed, run.verdict.unmet
             totals.update(
                 desks=1,
