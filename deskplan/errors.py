@@ -45,6 +45,10 @@ def did_you_mean(word: str, valid: Iterable[str]) -> str:
     return f" Choose from: {', '.join(names[:8])}{', …' if len(names) > 8 else '.'}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def listing(names: Iterable[str], last: str = "and") -> str:
     *most, final = names
     return f"{', '.join(most)} {last} {final}" if most else final

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from deskplan.api.planning import plan
+from deskplan.cli.heartbeat import HEARTBEAT
 from deskplan.cli.options import Json, TaskFiles, print_json
 from deskplan.planner.answer import PlanStatus
 from deskplan.planner.planner import DEFAULT_TIMEOUT
@@ -32,7 +33,10 @@ def command(
     json: Json = False,
 ) -> None:
     """Print a validated plan, or why there is none."""
-    answer = plan(*task, optimal=optimal, timeout=timeout, engine=engine, pddl=pddl, effort=effort)
+    with HEARTBEAT.during("planning"):
+        answer = plan(
+            *task, optimal=optimal, timeout=timeout, engine=engine, pddl=pddl, effort=effort
+        )
     if json:
         print_json(answer.as_json())
     elif not answer.solved:

@@ -12,7 +12,9 @@ from typer import echo, style
 
 from deskplan.api.signals import ignore_signals
 from deskplan.cli.columns import Columns
+from deskplan.cli.heartbeat import HEARTBEAT
 from deskplan.domain.facts import show
+from deskplan.errors import counted
 from deskplan.executor import events
 from deskplan.executor.channel import Ask, Question
 from deskplan.executor.journal import read_journal
@@ -65,6 +67,7 @@ class Narrator:
         self._in_lanes = False
         self._cancelled: set[str] = set()
         self._calls: dict[str, events.Calling] = {}  # those that are open
+        self._timed: list[str] = []  # the open steps that the heartbeat names
         self._planned = False
 
     @cached_property
@@ -74,6 +77,7 @@ class Narrator:
     def __call__(self, event: events.Event) -> None:
         try:
             self._tell(event)
+            self._time(event)
         except OSError:
             # Whoever was watching has gone, as after `| head` or a dropped connection.
             ignore_signals()
@@ -111,7 +115,8 @@ class Narrator:
             case events.Failure():
                 self._failure(event)
             case events.Resumed():
-                echo(ink(f"Resumed. Memory and looks differ on {len(event.gap)}.", bold=True))
+                gap = f"differ on {counted(len(event.gap), 'point')}" if event.gap else "agree"
+                echo(ink(f"Resumed. Memory and looks {gap}.", bold=True))
                 _lines(event.gap)
             case events.Outcome():
                 self._outcome(event)
@@ -130,6 +135,24 @@ class Narrator:
                 basis = ", on the goal as it was read back" if event.goal else ""
                 echo(f"{ink('Grader:', bold=True)} {verdict}{basis}")
                 _lines(event.unmet, "red")
+
+    def _time(self, event: events.Event) -> None:
+        """Looks do not restart the clock, since most of them print nothing."""
+        match event:
+            case events.Outcome() | events.Settled() | events.Paused(paused=True):
+                HEARTBEAT.report(None)
+            case events.Started() | events.Reopened() | events.Planned() | events.Failure():
+                self._report_activity()
+            case events.Calling() | events.Replied() if self._running() != self._timed:
+                self._report_activity()
+
+    def _running(self) -> list[str]:
+        return [show(call.step) for call in self._calls.values() if call.step]
+
+    def _report_activity(self) -> None:
+        self._timed = self._running()
+        steps = ", ".join(self._timed).translate(_HARMLESS)
+        HEARTBEAT.report(f"waiting for {steps[:200]}" if steps else "looking or planning")
 
     def _note(self, event: events.Event) -> None:
         match event:
@@ -186,7 +209,7 @@ class Narrator:
         title, self._planned = "New plan" if self._planned else "Plan", True
         self._steps, self._steps_done = len(plan.steps), 0
         why = f" {plan.purpose}" if plan.purpose else ""
-        echo(ink(f"{title}: {len(plan.steps)} steps{why}, validated", bold=True))
+        echo(ink(f"{title}: {counted(len(plan.steps), 'step')}{why}, validated", bold=True))
         lines = [f"{number:2}. {step}" for number, step in enumerate(plan.steps, 1)]
         if plan.steps and not plan.steps[0].startswith("("):  # each has its time
             self._in_lanes = True
@@ -202,7 +225,7 @@ class Narrator:
         done = end.outcome == "done"
         headline = end.outcome.capitalize() + ("" if done else f" ({end.cause})")
         cost = (
-            f"{end.calls} calls, {end.robot_seconds:.1f} robot seconds, "
+            f"{counted(end.calls, 'call')}, {end.robot_seconds:.1f} robot seconds, "
             f"{end.thinking_seconds:.3f} s thinking"
         )
         echo(f"{ink(headline, 'green' if done else 'red', bold=True)}: {cost}")
@@ -230,6 +253,7 @@ def person_at_terminal() -> Ask | None:
     return _ask if sys.stdin and sys.stdin.isatty() else None
 
 
+@HEARTBEAT.during(None)
 def _ask(question: Question) -> str | None:
     for line in question.text.splitlines():
         echo(ink(line, "magenta", bold=True), err=True)

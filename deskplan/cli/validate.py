@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from deskplan.api.planning import DEFAULT_TOLERANCE, read, validate
 from deskplan.cli.options import Json, print_json
 from deskplan.domain.files import read_text
-from deskplan.errors import InputError
+from deskplan.errors import InputError, counted
 from deskplan.operators.validation import Validation
 
 
@@ -45,7 +45,7 @@ def _summary(verdict: Validation) -> str:
     if not verdict.valid:
         return f"invalid. {verdict.reason}"
     steps = len(verdict.plan)
-    figures = [f"{steps} step{'' if steps == 1 else 's'}"]
+    figures = [counted(steps, "step")]
     if verdict.makespan is not None:
         figures.append(f"makespan {verdict.makespan}")
     if verdict.cost not in (None, steps, verdict.makespan):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 from typing import Any, Literal, NamedTuple
 
-from deskplan.errors import BadCall, some_of
+from deskplan.errors import BadCall, counted, some_of
 from deskplan.hardware.rig import LOOK, Call, Reply, Rig, Status
 from deskplan.hardware.wrapper import Wrapper
 from deskplan.perception.adapter import DomainAdapter
@@ -41,7 +41,9 @@ def check_looks(
                 yield Finding("fail", subject, _unreadable(reply.data, error))
                 return
         facts = sum(map(len, looks[-1].readings.values()))
-        yield Finding("ok", subject, f"Readable: {facts} facts in {reply.seconds:.2g} s.")
+        yield Finding(
+            "ok", subject, f"Readable: {counted(facts, 'fact')} in {reply.seconds:.2g} s."
+        )
         yield from _check_steadiness(subject, looks)
         seen += looks
     yield _check_age(seen, adapter.look.lag)
