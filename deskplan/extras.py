@@ -1,6 +1,7 @@
 """Heavy features are extras. A missing one is reported with the command that installs it."""
 
 import json
+import sys
 from importlib.util import find_spec
 
 from deskplan.errors import DeskplanError
@@ -23,14 +24,17 @@ def installed(extra: str) -> bool:
 
 
 def require(extra: str, purpose: str) -> None:
-    if not installed(extra):
-        raise DeskplanError(f"{purpose} needs the '{extra}' extra: {install_command(extra)}")
+    if installed(extra):
+        return
+    need = f"{purpose} needs the '{extra}' extra"
+    if extra == "lerobot" and sys.version_info < (3, 12):  # where the extra installs nothing
+        raise DeskplanError(f"{need}, which needs Python 3.12 or later. Install deskplan there.")
+    raise DeskplanError(f"{need}: {install_command(extra)}")
 
 
 def install_command(extra: str) -> str:
     """Install from where this copy came from (PEP 610): the name on PyPI is not ours."""
     import shlex
-    import sys
     from importlib.metadata import distribution
 
     origin = json.loads(distribution("deskplan").read_text("direct_url.json") or "{}")

@@ -61,7 +61,9 @@ def fast_downward(task: Task, deadline: Deadline, optimal: bool) -> Answer:
 
 
 def engine(name: str, task: Task, deadline: Deadline, optimal: bool) -> Answer:
-    require("engines", f"The engine {name!r}")
+    require("aries" if name == "aries" else "engines", f"The engine {name!r}")
+    if name.startswith("fast-downward"):
+        require("downward", f"The engine {name!r}")
     script = [sys.executable, "-m", "deskplan.planner.engine_script", name]
     with _folder(in_integers(specialise(task), optimal)) as folder:
         status, log = _run(script + ["optimal"] * optimal, folder, deadline)
