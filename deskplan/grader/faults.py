@@ -33,7 +33,7 @@ def diagnoses(faults: Sequence[Fault], failures: Sequence[Failure]) -> dict[str,
 def _pair_up(faults: Sequence[Fault], failures: Sequence[Failure]) -> Iterator[tuple[str, str]]:
     """A fault of a skill or of the world pairs with the first later failure about the same thing.
 
-    The failures that are left pair with a bad reading of that thing, if there was one.
+    The failures that are left pair with each earlier bad reading of the things that they name.
     """
     by_cause = {cause: [f for f in faults if f.cause is cause] for cause in Cause}
     unclaimed = list(failures)
@@ -50,8 +50,8 @@ def _pair_up(faults: Sequence[Fault], failures: Sequence[Failure]) -> Iterator[t
             unclaimed.remove(failure)
         yield fault.kind, failure.cause if failure else UNNOTICED
     for failure in unclaimed:
-        misreadings = (f.kind for f in by_cause[Cause.PLAN_WRONG] if _concerns(failure, f))
-        yield next(misreadings, NO_FAULT), failure.cause
+        misreadings = [f.kind for f in by_cause[Cause.PLAN_WRONG] if _concerns(failure, f)]
+        yield from ((kind, failure.cause) for kind in misreadings or [NO_FAULT])
 
 
 def _concerns(failure: Failure, fault: Fault) -> bool:

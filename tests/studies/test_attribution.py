@@ -14,8 +14,8 @@ SKILL, PLAN = Cause.SKILL_FAILED, Cause.PLAN_WRONG
 EPISODES = 10
 
 
-def failure(cause, subject, call):
-    return SimpleNamespace(cause=cause, subjects=(subject,), step=None, call=call)
+def failure(cause, *subjects, call):
+    return SimpleNamespace(cause=cause, subjects=subjects, step=None, call=call)
 
 
 def scored(fault, rich=True, **dials):
@@ -25,13 +25,18 @@ def scored(fault, rich=True, **dials):
 
 def test_a_wrong_first_diagnosis_is_not_made_up_for_by_later_ones():
     slips = [Fault("slip", SKILL, "pen", call) for call in (2, 4, 6)]
-    failures = [failure(PLAN, "pen", 3), failure(SKILL, "pen", 5), failure(SKILL, "pen", 7)]
+    failures = [failure(cause, "pen", call=n) for cause, n in ((PLAN, 3), (SKILL, 5), (SKILL, 7))]
     assert diagnoses(slips, failures) == {"slip": PLAN}
 
 
 def test_a_failure_about_something_else_is_a_false_alarm():
-    given = diagnoses([Fault("miss", PLAN, "pen", 1)], [failure(PLAN, "mug", 2)])
+    given = diagnoses([Fault("miss", PLAN, "pen", 1)], [failure(PLAN, "mug", call=2)])
     assert given == {"miss": UNNOTICED, NO_FAULT: PLAN}
+
+
+def test_one_failure_can_reveal_two_kinds_of_misreading():
+    faults = [Fault("miss", PLAN, "pen", 1), Fault("blind", PLAN, "mug", 1)]
+    assert diagnoses(faults, [failure(PLAN, "pen", "mug", call=2)]) == {"miss": PLAN, "blind": PLAN}
 
 
 def test_a_fault_counts_once_an_episode_and_the_cameras_misses_do_not_count():
