@@ -68,6 +68,16 @@ class Frame:
     def is_unanswered(self) -> bool:
         return self.calls[0].status in ("open", Status.UNANSWERED)
 
+    @property
+    def seconds(self) -> float:
+        """Its calls, and the waits before them."""
+        return sum(call.request.waited + call.seconds for call in self.calls)
+
+    @property
+    def chief_failure(self) -> events.Failure:
+        """The one to tag it with: its own, rather than what else came to light."""
+        return next(filter(self.is_blamed_for, reversed(self.failures)), self.failures[-1])
+
     def is_blamed_for(self, failure: events.Failure) -> bool:
         """Otherwise the failure only came to light after this step."""
         return failure.monitor == "postcondition" and not self.took_effect
@@ -87,10 +97,12 @@ def _glimpse(data: Mapping[str, Any]) -> str:
         named = [f"{seen['id']} ({seen.get('kind')})" for seen in objects[:MOST_GLIMPSED]]
         more = len(objects) - len(named)
         return ", ".join(named) + (f" and {more} more" if more else "")
-    return ", ".join(
-        f"{len(value)} {key}"
-        if isinstance(value, list)
-        else f"{key}: {json.dumps(value, ensure_ascii=False):.80}"
-        for key, value in data.items()
-        if not isinstance(value, dict)
-    )
+    fields = ((key, value) for key, value in data.items() if not isinstance(value, dict))
+    return ", ".join(_field(key, value) for key, value in fields)
+
+
+def _field(key: str, value: object) -> str:
+    if isinstance(value, list):
+        return f"{len(value)} {key.removesuffix('s') if len(value) == 1 else key}"
+    shown = round(value, 6) if isinstance(value, float) else value
+    return f"{key}: {json.dumps(shown, ensure_ascii=False):.80}"

@@ -141,6 +141,8 @@ class Replay:
                 self.goal = event.reading
             case events.Outcome():
                 self.outcome = event
+                if not self.is_scheduled:  # there may have been a wait since the last call
+                    self.seconds = max(self.seconds, event.robot_seconds)
             case events.Graded():
                 self.verdict = event
 
@@ -150,11 +152,12 @@ class Replay:
         # before the last call's reply.
         was_cut = self.outcome is not None or (frame.calls and not frame.calls[-1].reply)
         resumed = self._is_reopened or (was_cut and not self.is_scheduled)
-        if self.is_scheduled:
-            self.seconds = request.at
+        self.seconds = request.at if self.is_scheduled else self.seconds + request.waited
         self.outcome = self.verdict = None
         self._is_reopened = False
         self.resumptions += bool(resumed)
+        if request.step and not self._calls:
+            frame.label = "Start"  # a first step that observes takes the place of a first look
         if request.step or resumed:
             frame = Frame(len(self.frames), show(request.step) if request.step else "Resumed")
             frame.has_truth = self._truth_is_current

@@ -335,3 +335,22 @@ def test_a_step_that_its_substitute_did_says_so(tmp_path, visit):
     solve(LAYOUT, grasp_p=1, wedge_p=1, out=tmp_path)
     fates = visit(tmp_path).locator("#graph .fate").all_inner_texts()
     assert [fate[:15] for fate in fates if fate not in ("done", "")] == ["done by suction"]
+
+
+def test_robot_time_counts_the_waits_for_a_late_camera(tmp_path, visit):
+    result = solve(SWITCHES, BOTH_ON, lag=3, out=tmp_path)
+    page = visit(tmp_path)
+    assert f"{result.robot_seconds:.1f} s" in page.inner_text("#outcome")
+    assert page.locator("#timeline b").count()
+
+
+def test_a_step_is_tagged_with_its_own_failure_before_any_other(tmp_path, visit):
+    result = solve(LAYOUT, grasp_p=1, lie_p=0.2, drift_p=0.05, seed=11, out=tmp_path)
+    own, other = result.failures[:2]
+    assert (own.step, own.detail, other.detail) == (other.step, "false_report", "drift")
+    assert visit(tmp_path).locator("#steps .tag").first.inner_text() == "false_report"
+
+
+def test_a_run_that_opens_with_a_step_shows_no_first_look(tmp_path, visit):
+    solve(EXAMPLES / "house" / "house.yaml", out=tmp_path)
+    assert step(visit(tmp_path)) == "Start"
