@@ -26,6 +26,11 @@ def test_random_houses_with_faults_on_are_solved_honestly():
     assert sum(episode.counts["injected"] for episode in episodes) > 30
 
 
+def test_a_room_is_not_given_up_because_its_first_viewpoint_could_not_confirm_a_thing():
+    """The mug lay behind tall furniture in the room that it belongs in, and was then moved."""
+    assert RandomHouse()(191_000_914).passed
+
+
 def test_random_houses_have_from_4_to_20_rooms():
     assert {len(random_house(seed).rooms) for seed in range(100)} == set(range(4, 21))
 

@@ -72,13 +72,12 @@ class HouseAdapter(DomainAdapter):
         mission = cast(HouseTask, task).mission
         if not mission.known.map:
             return Reformulation(replace(task, goal=Literal.of(("oriented",))))
-        given_up = {name: step for step in task.banned for name in step.args[:1]}
-        given_up |= {step.args[-1]: step for step in task.banned if step.action == "navigate"}
         shortfalls, reformulated = [], None
         stranded = _stranded(mission.known, task.banned)
         for subgoal in mission.subgoals:
             if subgoal.goal in task.init:
                 continue
+            given_up = _given_up(subgoal, task.banned)
             places = [place for place in subgoal.places if place not in given_up]
             if obstacle := subgoal.obstacle or stranded or _failed(subgoal, given_up):
                 shortfalls.append(Shortfall(subgoal.goal[1:2], obstacle, subgoal.forbidden))
@@ -141,6 +140,13 @@ def _stranded(known: Knowledge, banned: Set[Step]) -> str | None:
     if not station or station.occupied:
         reasons.append(say("occupied", room=station.room) if station else say("no_station"))
     return "; ".join(reasons) or readings.PHRASE_OF["needs-charge"]
+
+
+def _given_up(subgoal: Subgoal, banned: Set[Step]) -> dict[str, Step]:
+    """By what each step was about. A place that could not confirm a thing still serves the rest."""
+    steps = [s for s in banned if s.action != "confirm" or subgoal.goal == ("confirmed", s.args[1])]
+    given_up = {name: step for step in steps for name in step.args[:1]}
+    return given_up | {step.args[-1]: step for step in steps if step.action == "navigate"}
 
 
 def _failed(subgoal: Subgoal, given_up: Mapping[str, Step]) -> str | None:
