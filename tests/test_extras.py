@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from deskplan import DeskplanError, extras, plan
+from deskplan.api.planning import read
+from deskplan.planner import whole
+from deskplan.planner.budget import Deadline, OutOfTime
 
 LAYOUT = Path(__file__).parents[1] / "examples" / "layout.yaml"
 
@@ -27,3 +30,14 @@ def test_lerobot_is_not_offered_where_it_cannot_be_installed(monkeypatch, versio
     with monkeypatch.context() as patch, pytest.raises(DeskplanError, match=advice):
         patch.setattr(sys, "version_info", version)
         extras.require("lerobot", "A learned policy")
+
+
+def test_a_proof_that_runs_out_of_time_names_the_extra_that_is_quicker(monkeypatch):
+    def too_slow(task, deadline, optimal):
+        raise deadline.missed()
+
+    monkeypatch.setattr(extras, "installed", lambda extra: False)
+    monkeypatch.setattr(whole.kairos_engine, "installed", lambda: True)
+    monkeypatch.setattr(whole, "_by_kairos", too_slow)
+    with pytest.raises(OutOfTime, match=r"time limit of 9 s.* the 'downward' extra"):
+        whole.search_fully(read(LAYOUT).task(), Deadline(9), optimal=True, engine=None)

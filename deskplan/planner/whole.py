@@ -42,8 +42,14 @@ def search_fully(task: Task, deadline: Deadline, optimal: bool, engine: str | No
         return external.engine(engine, task, deadline, optimal)
     # Kairos proves a plan best only by trying all cheaper ones. Fast Downward has a heuristic.
     use_kairos = kairos_engine.installed() and not (optimal and has_downward())
-    if use_kairos and (answer := _by_kairos(task, deadline, optimal)):
-        return answer
+    try:
+        if use_kairos and (answer := _by_kairos(task, deadline, optimal)):
+            return answer
+    except OutOfTime as error:
+        if not optimal:
+            raise
+        advice = f"the 'downward' extra: {extras.install_command('downward')}"
+        raise OutOfTime(f"{error} Such proofs are far quicker with {advice}") from None
     if has_downward():
         return external.fast_downward(task, deadline, optimal)
     try:
