@@ -14,7 +14,9 @@ from deskplan.grader.table import Table
 def sensors(
     part: Annotated[
         list[str] | None,
-        Option(metavar="flicker|lag|views", help="Run only this part. It may be repeated."),
+        Option(
+            metavar="flicker|lag|long-lag|views", help="Run only this part. It may be repeated."
+        ),
     ] = None,
     ipc: Annotated[
         Path | None, Option(metavar="DIR", help="Add small competition tasks from this folder.")

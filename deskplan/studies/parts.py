@@ -19,5 +19,5 @@ def joined(title: str, tables: Mapping[str, Table]) -> Table:
         f"{title}: {', '.join(tables)}",
         [{"part": name, **row} for name, table in tables.items() for row in table.rows],
         list(dict.fromkeys(column for table in tables.values() for column in table.columns)),
-        [note for table in tables.values() for note in table.notes],
+        list(dict.fromkeys(note for table in tables.values() for note in table.notes)),
     )

@@ -1,5 +1,6 @@
 """Looks that come late, while every skill works."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from random import Random
@@ -12,6 +13,7 @@ from deskplan.studies.sensors.rehearsal import figures, rehearse
 from deskplan.worlds.pddl.dials import PddlDials
 
 BANDS = tuple(pairwise((0, 0, 0.033, 0.3, 1, 3)))  # seconds
+LONG = ((5, 10),)  # longer than a step's effects are waited for, unless the lag is declared
 DECLARATIONS = UNDECLARED, BY_AGE, BY_LAG = "undeclared", "age", "look.lag"
 STALL_P = 0.3
 COLUMNS = ("task", "setting", "success", "false_done", "twice", "blamed", "logged", "robot_seconds")
@@ -45,9 +47,9 @@ class Lag:
         return rehearse(world, dials, seed, worst if self.declaration == BY_LAG else None)
 
 
-def lag(pool: Pool) -> Table:
+def lag(pool: Pool, bands: Sequence[tuple[float, float]] = BANDS) -> Table:
     tasks, rows = tuple(map(StudyTask.own, IN_FULL_VIEW)), []
-    for (low, high), stalling, declaration in product(BANDS, (False, True), DECLARATIONS):
+    for (low, high), stalling, declaration in product(bands, (False, True), DECLARATIONS):
         if stalling and not high:
             continue
         name = f"lag {low:g} to {high:g} s" if high else "no lag"

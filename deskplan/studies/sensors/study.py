@@ -1,4 +1,4 @@
-"""The three parts as one study."""
+"""The parts as one study."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from deskplan.grader.table import Table
 from deskplan.studies.parts import choose, joined
 from deskplan.studies.sensors.catalogue import StudyTask
 from deskplan.studies.sensors.flicker import flicker
-from deskplan.studies.sensors.lag import lag
+from deskplan.studies.sensors.lag import LONG, lag
 from deskplan.studies.sensors.views import views
 
 
@@ -19,6 +19,7 @@ def sensors(pool: Pool, parts: Sequence[str] = (), ipc: Path | None = None) -> T
     studies: dict[str, Callable[[Pool], Table]] = {
         "flicker": lambda pool: flicker(pool, others),
         "lag": lag,
+        "long-lag": lambda pool: lag(pool, LONG),
         "views": views,
     }
     chosen = choose(parts, studies)
