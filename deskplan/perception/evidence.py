@@ -117,6 +117,7 @@ class Evidence:
         while self.readings and self.readings[-1].look > looks:
             self.readings.pop()
         self.odds, self.estimate, self.conclusive = odds, None, False
+        self.streak = 0  # or it could fall asleep on readings that it no longer has
         self.last_read = self.readings[-1].look if self.readings else 0
         self.latest.clear()
 

@@ -52,6 +52,17 @@ def test_with_several_views_repetition_is_no_substitute_for_agreement():
     assert outvoted.estimate(KIND).value == MUG and outvoted.estimate(KIND).sure
 
 
+def test_readings_that_were_taken_back_do_not_make_later_ones_needless():
+    """As after a long watch, by quick looks, for the effects of a step that failed."""
+    belief = belief_after({WHERE: HERE}, views="ab")
+    for _ in range(STEADY):
+        belief.observe(Observation({WHERE: HERE}), "a")
+        belief.retract([WHERE], 1, odds=0.05)
+    for view in "abab":
+        belief.observe(Observation({WHERE: HERE}), view)
+    assert belief.estimate(WHERE).sure
+
+
 def test_a_belief_has_a_confidence_a_source_and_an_age():
     confidence, source, age = belief_after(*[{KIND: MUG}] * 3, {}, {}).standing(KIND)
     assert 0.99 < confidence < 1 and (source, age) == ("top", 2)
