@@ -18,7 +18,7 @@ import kairos
 import deskplan
 from benchmarks import planning_tasks as tasks
 from benchmarks.desks import Desk
-from benchmarks.planning import DESKPLAN, Run, call, process, row
+from benchmarks.planning import DESKPLAN, call, process, row
 from deskplan.domain.pddl.reader import parse_task
 
 KAIROS = Path(sys.executable).with_name("kairos")
@@ -71,20 +71,18 @@ def towers(first_seed):
 
 
 def ipc(folder):
-    """Reading and planning in a warm process. The allowance is twice Kairos's, and 0.1 s a task."""
+    """Reading and planning in a warm process."""
     files = [(each / "domain.pddl", each / "problem.pddl") for each in sorted(folder.iterdir())]
     competition = [tuple(path.read_text() for path in pair) for pair in files]
     made = [g(n, Random(700 + n)).texts() for g in tasks.HELD_OUT for n in SIZES[:4]]
     deskplan.plan(parse_task(*tasks.gripper(4, Random(0)).texts()))
-    row("Tasks", "Count", "deskplan", "Kairos", "Ratio", "Share of allowance", "With effort 0")
+    row("Tasks", "Count", "deskplan", "Kairos", "Ratio", "With effort 0")
     for group, pairs in (("IPC, tuned", competition), ("Held out", made)):
         pairs = [(d, p) for d, p in pairs if kairos.check_domain(d).valid]
         theirs = _total(lambda d, p: kairos.solve(d, p, anytime=False), pairs)
         ours = _total(lambda d, p: deskplan.plan(parse_task(d, p)), pairs)
         quick = _total(lambda d, p: deskplan.plan(parse_task(d, p), effort=0), pairs)
-        allowed = Run(*(2 * seconds + 0.1 * len(pairs) for seconds in theirs[:2]))
-        share = f"{ours.wall / allowed.wall:.0%} ({ours.cpu / allowed.cpu:.0%})"
-        row(group, len(pairs), ours, theirs, _ratio(ours, theirs), share, quick)
+        row(group, len(pairs), ours, theirs, _ratio(ours, theirs), quick)
 
 
 def items():
@@ -99,8 +97,8 @@ def items():
             ("Desk, tuned", desk.write("office", Path()), desk.shortest("office")),
             ("Jars, held out", jars, 3 * size),
         ):
-            ours = process(*DESKPLAN, "plan", *files, repeats=5)
-            theirs = process(KAIROS, *files, "--no-anytime", "--timeout", "120", repeats=2)
+            ours = process(*DESKPLAN, "plan", *files, repeats=3)
+            theirs = process(KAIROS, *files, "--no-anytime", "--timeout", "120", repeats=3)
             lengths = ours.lines, shortest, theirs.lines - 1  # it prints the cost too
             row(group, size, ours, theirs, _ratio(theirs, ours), *lengths)
 
