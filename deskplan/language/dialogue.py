@@ -29,6 +29,12 @@ class Dialogue:
     ask: Clarify | None = None
     notes: list[str] = field(default_factory=list)  # what was assumed, for the read-back
 
+    @property
+    def one_line(self) -> str:
+        """The instruction as the model gets it, so that it cannot pass for a line of ours."""
+        lines = (" ".join(line.split()) for line in self.instruction.splitlines())
+        return "; ".join(filter(None, lines))
+
     def choose(self, doubt: str, question: str, options: Sequence[str]) -> str:
         """A doubt is never settled by a guess: with nobody to ask, there is no goal."""
         answer = self.ask(question, options) if self.ask else None

@@ -1,11 +1,13 @@
 """How the model refers to things in an order: `pen`, `2 pens`, `all pens` or `everything`."""
 
 import re
+from difflib import get_close_matches
 from typing import NamedTuple, Self
 
 from deskplan.domain.spelling import stems
 
-EVERYTHING = ("everything", "everything else")
+EVERYTHING = ("everything", "everything else", "all", "all things")
+_DETERMINERS = {"a", "an", "the", "this", "that", "one", "my", "your", "his", "her", "our", "their"}
 
 
 class Mention(NamedTuple):
@@ -16,11 +18,17 @@ class Mention(NamedTuple):
     @classmethod
     def read(cls, text: str) -> Self:
         match text.strip().split(maxsplit=1):
-            case [first, words] if first.lower() == "all":
+            case [first, words] if first.lower() in ("all", "every", "both"):
                 return cls(words, is_all=True)
             case [first, words] if re.fullmatch(r"[1-9]\d{0,5}", first):
                 return cls(words, number=int(first))
         return cls(text.strip())
+
+
+def is_bare(words: str, instruction: str) -> bool:
+    """Whether they are said with no article, as "flour" is in "flour goes on the shelf"."""
+    before = re.findall(rf"(\w*)\W*\b{re.escape(words)}\b", instruction, re.IGNORECASE)
+    return bool(before) and _DETERMINERS.isdisjoint(map(str.lower, before))
 
 
 def same(one: str, other: str) -> bool:
@@ -37,3 +45,9 @@ def has_words(text: str, wanted: str) -> bool:
     present = {stem for word in words_of(text) for stem in stems(word)}
     words = words_of(wanted)
     return bool(words) and all(not present.isdisjoint(stems(word)) for word in words)
+
+
+def resembles(text: str, name: str) -> bool:
+    """Whether they have a word in common, give or take a slip of the pen."""
+    words = words_of(text.casefold())
+    return any(get_close_matches(word, words, 1, 0.75) for word in words_of(name.casefold()))

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from deskplan.language.dialogue import Dialogue, NoGoal
-from deskplan.language.outcomes import outcomes_of
-from deskplan.language.replies import PHRASE, Message, Schema, compact, list_of, primer, record
+from deskplan.language.replies import PHRASE, Message, Schema, list_of, primer, record
 
 MAX_ORDERS = 10
 MAX_SUBJECTS = 32
@@ -57,37 +56,29 @@ class Order(NamedTuple):
 
 
 class Phrasebook(NamedTuple):
-    """All that a world tells the model."""
+    """A world's own few verbs, which a primer shows at work."""
 
     primer: Sequence[Message]
     verbs: Sequence[Verb]
-    preface: str = ""  # the task's own verbs, where the primer cannot show them
+
+    def read(self, dialogue: Dialogue) -> list[Order]:
+        """If the model declines any part, none of it is done."""
+        forms = [verb.schema for verb in self.verbs]
+        forms += [record({"ask": PHRASE}), record({"cannot": PHRASE})]
+        schema = record({"orders": list_of({"anyOf": forms}, MAX_ORDERS, least=1)})
+        answer = dialogue.model.ask([*self.primer, Message("user", dialogue.one_line)], schema)
+        verbs, orders = {verb.name: verb for verb in self.verbs}, []
+        for entry in answer["orders"]:
+            ((name, given),) = entry.items()
+            if name == "ask":
+                raise NoGoal("I am not sure what you want.", given[:200])
+            if name == "cannot":
+                raise NoGoal(f"{given[:200]!r} is not something that this robot can do.")
+            orders += verbs[name].orders(given)
+        return orders
 
 
 def orders_primer(verbs: str, examples: Mapping[str, Sequence[object]]) -> list[Message]:
     """`verbs` explains each verb, and `examples` gives the orders for some instructions."""
     worked = ((said, {"orders": orders}) for said, orders in examples.items())
     return primer(_RULES.format(verbs=verbs), worked)
-
-
-def read_orders(phrasebook: Phrasebook, dialogue: Dialogue) -> list[Order]:
-    """If the model declines any part, none of it is done."""
-    forms = [verb.schema for verb in phrasebook.verbs]
-    forms += [record({"ask": PHRASE}), record({"cannot": PHRASE})]
-    lines = (" ".join(line.split()) for line in dialogue.instruction.splitlines())
-    text, least, most = "; ".join(filter(None, lines)), 1, MAX_ORDERS
-    if phrasebook.preface:  # with verbs that are new to it, the model pads a list of free length
-        outcomes = outcomes_of(text, dialogue.model)
-        text, least, most = compact(outcomes), len(outcomes), len(outcomes)
-    schema = record({"orders": list_of({"anyOf": forms}, most, least)})
-    request = Message("user", phrasebook.preface + text)
-    answer = dialogue.model.ask([*phrasebook.primer, request], schema)
-    verbs, orders = {verb.name: verb for verb in phrasebook.verbs}, []
-    for entry in answer["orders"]:
-        ((name, given),) = entry.items()
-        if name == "ask":
-            raise NoGoal("I am not sure what you want.", given[:200])
-        if name == "cannot":
-            raise NoGoal(f"{given[:200]!r} is not something that this robot can do.")
-        orders += verbs[name].orders(given)
-    return orders

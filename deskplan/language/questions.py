@@ -1,11 +1,11 @@
 """The closed questions that the model is asked about the speaker's words.
 
-Offered "none of these", a small model takes it far too often. So it first has to choose, and is
-then asked, yes or no, whether its choice fits.
+A small model is good at one plain yes or no, and poor at choosing: offered "none of these", it
+takes that far too often. So a choice only says what to ask first.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Mapping, Sequence
 
 from deskplan.errors import InputError
 from deskplan.language.client import Model
@@ -13,46 +13,21 @@ from deskplan.language.replies import Message, compact, list_of, one_of, primer,
 
 MAX_OPTIONS = 200
 WORDS_AT_ONCE = 20
+OTHER = "other "
 
 
-class YesOrNo(NamedTuple):
-    """A question about two texts."""
-
-    task: str
-    wording: Callable[[str, str], str]
-    examples: Iterable[tuple[str, str, str]]
-
-    def __call__(self, first: str, second: str, model: Model) -> bool:
-        worked = [(self.wording(a, b), {"answer": answer}) for a, b, answer in self.examples]
-        messages = [*primer(self.task, worked), Message("user", self.wording(first, second))]
-        return bool(model.ask(messages, record({"answer": one_of("yes", "no")}))["answer"] == "yes")
+def _counting(thing: str, sort: str) -> str:
+    """The model does best with a bare sentence. Only words get in, so they cannot end it."""
+    thing, sort = (" ".join(re.findall(r"[^\W_]+(?:'s)?", text)) for text in (thing, sort))
+    return f"Does a {thing} usually count as {sort}?"
 
 
-counts_as = YesOrNo(
-    "Someone is sorting things into everyday categories. Would most people put this thing in that "
-    "one? Answer as JSON.",
-    lambda kind, group: f"Is {compact(kind)} among {compact(group.removeprefix('other '))}?",
-    [
-        ("Rolex", "accessories", "yes"),
-        ("frying pan", "weapons", "no"),
-        ("sponge", "things I clean with", "yes"),
-        ("canvas bag", "painting gear", "no"),
-        ("doormat", "household goods", "yes"),
-        ("radio", "instruments", "no"),
-    ],
-)
-is_called = YesOrNo(
-    "Say whether the speaker means that thing or a different one. Answer as JSON.",
-    lambda words, name: f"The speaker says {compact(words)}. Is that the {compact(name)}?",
-    [
-        ("couch", "sofa", "yes"),
-        ("umbrella", "device", "no"),
-        ("barrel of oil", "oil", "yes"),
-        ("wardrobe", "hook", "no"),
-        ("back of the garden shed", "shed", "yes"),
-        ("car key", "car", "no"),
-    ],
-)
+def _numbering(words: str) -> str:
+    return f"Is {compact(words)} a singular countable noun?"
+
+
+def _comparing(one: str, other: str) -> str:
+    return f"Does {compact(one)} mean roughly the same as {compact(other)}?"
 
 
 def _sorting(groups: Sequence[str], kinds: Sequence[str]) -> str:
@@ -63,6 +38,52 @@ def _matching(words: str, things: Sequence[str]) -> str:
     return f"Things: {compact(things)}\nDescription: {compact(words)}"
 
 
+_COUNTING = primer(
+    "Answer as JSON.",
+    [
+        (_counting(thing, sort), {"answer": answer})
+        for thing, sort, answer in [
+            ("Rolex", "accessories", "yes"),
+            ("frying pan", "weapons", "no"),
+            ("sponge", "things I clean with", "yes"),
+            ("canvas bag", "painting gear", "no"),
+            ("doormat", "household goods", "yes"),
+            ("radio", "instruments", "no"),
+            ("pillow", "furniture", "no"),
+        ]
+    ],
+)
+_NUMBERING = primer(
+    "Answer as JSON.",
+    [
+        (_numbering(words), {"answer": answer})
+        for words, answer in [
+            ("gravel", "no"),
+            ("ladder", "yes"),
+            ("blue crate", "yes"),
+            ("bolts", "no"),
+            ("sewing gear", "no"),
+            ("iron", "yes"),
+        ]
+    ],
+)
+_COMPARING = primer(
+    "Answer as JSON.",
+    [
+        (_comparing(one, other), {"answer": answer})
+        for one, other, answer in [
+            ("tile in kiln", "tile is at kiln", "yes"),
+            ("shed is dark", "shed is lit", "no"),
+            ("plough is sharpened", "plough is towed", "no"),
+            ("engine is off", "engine is not active", "yes"),
+            ("tank is filled to 5 or less", "tank has level at least 5", "no"),
+            ("sheet is dry", "sheet is not wet", "yes"),
+            ("cart in barn", "robot is at barn", "no"),
+            ("wall is being painted", "wall is painted", "yes"),
+            ("salt on barge", "salt is at barge", "yes"),
+        ]
+    ],
+)
 _SORTING = primer(
     "Give each object the most specific category that it belongs to, as JSON.",
     [
@@ -90,24 +111,45 @@ _MATCHING = primer(
 )
 
 
-def closest(words: Sequence[str], options: Sequence[str], model: Model) -> dict[str, str]:
-    """For each of the words, the option that fits best, however badly."""
-    if len(options) <= 1:
-        return {each: option for each in words for option in options}
-    _check_size(words, options)
-    found: dict[str, str] = {}
-    for start in range(0, len(words), WORDS_AT_ONCE):
-        some = words[start : start + WORDS_AT_ONCE]
-        schema = record(dict.fromkeys(some, one_of(*options)))
-        found |= model.ask([*_SORTING, Message("user", _sorting(options, some))], schema)
-    return found
+def counts_as(thing: str, sort: str, model: Model) -> bool:
+    """As a mug counts as drinkware, a basin as a sink, and a "plat" as a plate."""
+    return _is_yes(_COUNTING, _counting(thing, sort.removeprefix(OTHER)), model)
+
+
+def is_countable(words: str, model: Model) -> bool:
+    return _is_yes(_NUMBERING, _numbering(words), model)
+
+
+def says_the_same(one: str, other: str, model: Model) -> bool:
+    return _is_yes(_COMPARING, _comparing(one, other), model)
+
+
+def _is_yes(examples: Sequence[Message], question: str, model: Model) -> bool:
+    schema = record({"answer": one_of("yes", "no")})
+    return bool(model.ask([*examples, Message("user", question)], schema)["answer"] == "yes")
 
 
 def sort_into(groups: Sequence[str], kinds: Sequence[str], model: Model) -> dict[str, str]:
-    """The group of each kind that has one."""
-    _check_size(kinds)
-    choices = closest(kinds, groups, model).items()
-    return {kind: group for kind, group in choices if counts_as(kind, group, model)}
+    """The group of each kind that has one. "Other toys" takes what no other group does."""
+    _check_size(kinds, groups)
+    found = {}
+    for kind, likeliest in _likeliest(groups, kinds, model).items():
+        in_turn = sorted(groups, key=lambda group: (group.startswith(OTHER), group != likeliest))
+        if fitting := next((group for group in in_turn if counts_as(kind, group, model)), None):
+            found[kind] = fitting
+    return found
+
+
+def _likeliest(groups: Sequence[str], kinds: Sequence[str], model: Model) -> dict[str, str]:
+    """For each kind, the group that fits best, however badly."""
+    if len(groups) <= 1:
+        return {kind: group for kind in kinds for group in groups}
+    found: dict[str, str] = {}
+    for start in range(0, len(kinds), WORDS_AT_ONCE):
+        some = kinds[start : start + WORDS_AT_ONCE]
+        schema = record(dict.fromkeys(some, one_of(*groups)))
+        found |= model.ask([*_SORTING, Message("user", _sorting(groups, some))], schema)
+    return found
 
 
 def described_by(words: str, descriptions: Mapping[str, str], model: Model) -> list[str]:

@@ -9,9 +9,10 @@ from enum import IntEnum
 from functools import cache, partial
 from typing import NamedTuple
 
+from deskplan.language.client import Model
 from deskplan.language.dialogue import Dialogue, NoGoal
-from deskplan.language.mention import EVERYTHING, Mention, has_words, same, words_of
-from deskplan.language.questions import closest, described_by, is_called, sort_into
+from deskplan.language.mention import EVERYTHING, Mention, has_words, resembles, same, words_of
+from deskplan.language.questions import counts_as, described_by, sort_into
 from deskplan.perception.adapter import UNKNOWN
 
 ALL_OF_THEM = "all of them"
@@ -77,6 +78,10 @@ class Scene:
                 taken.update(names)
         return found
 
+    def knows(self, words: str) -> bool:
+        """Whether the words name a thing, or have one of the kinds in them."""
+        return bool(self._named(words)) or any(has_words(words, kind) for kind in self.kinds)
+
     def candidates(self, words: str, dialogue: Dialogue) -> list[str]:
         """The things that the words could mean, by the strictest test that any passes."""
         things, model = self.things, dialogue.model
@@ -89,14 +94,21 @@ class Scene:
             return [thing.name for thing in fitting]
         if self._speaks_of_state(words):
             return described_by(words, {thing.name: str(thing) for thing in things}, model)
-        # A name within the words, as in "can of paint". But "pen 7" is no other pen.
-        kinds = [k for k in self.kinds if has_words(words, k) and not re.search(r"\d", words)]
-        if not kinds:
-            likeliest = closest([words], self.kinds, model).values()
-            kinds = [kind for kind in likeliest if is_called(words, kind, model)]
+        if re.search(r"\d", words):  # "pen 7" is no other pen
+            return []
+        kinds = self._kinds_meant(words, model)
         if len(kinds) == 1:
             dialogue.notes.append(f"I take {words!r} to mean {kinds[0]}.")
         return self.members(Referent(Scope.KIND, tuple(kinds)))
+
+    def _kinds_meant(self, words: str, model: Model) -> list[str]:
+        """The words say more than a kind ("can of paint"), misspell it, or are wider ("tool")."""
+        within = [kind for kind in self.kinds if has_words(words, kind)]
+        if len(within) > 1 or has_words(words, "other"):
+            return within
+        alike = within or [kind for kind in self.kinds if resembles(words, kind)]
+        narrower = [kind for kind in alike if counts_as(words, kind, model)]
+        return narrower or list(sort_into([words], self.kinds, model))
 
     def _kinds_called(self, words: str) -> tuple[str, ...]:
         known = dict.fromkeys([*self.kinds, *(kind for t in self.things for kind in t.kinds)])
@@ -123,7 +135,7 @@ class Scene:
 
     def _groups(self, texts: Sequence[str], dialogue: Dialogue) -> dict[str, Referent]:
         """The mentions of kinds and categories. Both may cover more: a parka is a "jacket"."""
-        groups, strange = {}, []
+        groups = {}
         for text in texts:
             words, count, is_all = Mention.read(text)
             named = self._kinds_called(words)
@@ -131,10 +143,6 @@ class Scene:
                 continue
             if is_all or (not count and self._is_plural(words)):
                 groups[text] = Referent(Scope.KIND if named else Scope.CATEGORY, named)
-            elif not (count or named or text.lower() in EVERYTHING or self._labelled(words)):
-                strange.append(text)
-        if len(groups) >= max(2, len(strange)):  # among categories, "cutlery" is one too
-            groups |= dict.fromkeys(strange, Referent(Scope.CATEGORY))
         if all(referent.names for referent in groups.values()):
             return groups
         settled = {kind for referent in groups.values() for kind in referent.names}
@@ -149,7 +157,7 @@ class Scene:
         """A count, or "the other pen", passes over what earlier mentions took."""
         words, count, is_all = mention
         if not names:
-            raise absent(words)
+            return (self._instead(words, dialogue),)
         if is_all:
             return tuple(names)
         alike = len({thing.kinds[0] for thing in self.things if thing.name in names}) == 1
@@ -162,6 +170,13 @@ class Scene:
         doubt = f"I cannot tell which is meant by {words!r}."
         answer = dialogue.choose(doubt, "Which do you mean?", [*names, ALL_OF_THEM])
         return (answer,) if answer in names else tuple(names)
+
+    def _instead(self, words: str, dialogue: Dialogue) -> str:
+        """A word that is new to the task may be the speaker's own for something that is there."""
+        if self._kinds_called(words) or not self.things:
+            raise absent(words)
+        names = [thing.name for thing in self.things]
+        return dialogue.choose(absent(words).reason, "Do you mean one of these?", names)
 
 
 def categorise(kinds: Sequence[str], groups: Sequence[str], dialogue: Dialogue) -> dict[str, str]:

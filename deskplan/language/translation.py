@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.mention import has_words, words_of
-from deskplan.language.orders import Order, Phrasebook, read_orders
+from deskplan.language.orders import Order, Phrasebook
+from deskplan.language.vocabulary import Vocabulary
 from deskplan.perception.adapter import Declined, DomainAdapter, Understood
 from deskplan.perception.belief import Belief
 
@@ -15,26 +16,28 @@ Translator: TypeAlias = Callable[[Any, Belief, Dialogue], Understood]
 
 
 def translate(
-    phrasebook: Phrasebook,
+    phrasebook: Phrasebook | Vocabulary,
     goal_of: Callable[[Sequence[Order]], Understood],
     dialogue: Dialogue,
-    movable: Iterable[str] = (),
+    salient: Iterable[str] = (),
 ) -> Understood:
     """A world says which orders it takes, and makes its own kind of goal from them.
 
-    `movable` has the kinds that a speaker would hardly name without wanting something of them.
+    `salient` has the words that a speaker would hardly use without wanting something of them.
     """
-    orders = read_orders(phrasebook, dialogue)
+    orders = phrasebook.read(dialogue)
     understood = goal_of(orders)
     reading = " ".join([understood.reading, *dict.fromkeys(dialogue.notes)])
-    if dropped := _dropped(movable, dialogue.instruction, orders):
+    if dropped := _dropped(salient, dialogue.instruction, orders):
         dialogue.confirm(f"You mention {listing(dropped)}.", f"{reading} Is that right?")
     return understood._replace(reading=reading)
 
 
 def _dropped(kinds: Iterable[str], instruction: str, orders: Sequence[Order]) -> list[str]:
     """The kinds that the instruction names, and of which the orders have no word."""
-    ordered = " ".join(str(text) for o in orders for text in (o.subject, *o.fields.values()))
+    ordered = " ".join(
+        str(text) for o in orders for text in (o.verb, o.subject, *o.fields.values())
+    )
     named = (kind for kind in dict.fromkeys(kinds) if has_words(instruction, kind))
     return [kind for kind in named if not any(has_words(ordered, w) for w in words_of(kind))]
 

@@ -87,7 +87,7 @@ def fields(request):
 
 
 def knowing(meanings):
-    """Answers closed questions, from a table of the kinds or objects that some words mean."""
+    """Answers closed questions, from a table of the kinds, objects or sentences that words mean."""
 
     def fit(one, other):
         return one in meanings.get(other, ()) or other in meanings.get(one, ())
@@ -95,8 +95,17 @@ def knowing(meanings):
     def answer(request):
         question, asked = request["messages"][-1]["content"], fields(request)
         quoted = re.findall(r'"([^"]*)"', question)
+        if "english" in asked:
+            text = question.partition("Text: ")[2]
+            return {
+                "language": "Other" if text in meanings else "English",
+                "english": meanings.get(text, ""),
+            }
+        if "countable" in question:
+            return {"answer": "no" if quoted[0].endswith(("s", "ery")) else "yes"}
         if "answer" in asked:
-            return {"answer": "yes" if fit(*quoted) else "no"}
+            counting = re.fullmatch(r"Does a (.*) usually count as (.*)\?", question)
+            return {"answer": "yes" if fit(*(counting.groups() if counting else quoted)) else "no"}
         if "fit" in asked:
             return {"fit": [each for each in quoted[:-1] if fit(each.split()[0], quoted[-1])]}
         return {words: max(asked[words]["enum"], key=partial(fit, words)) for words in asked}
@@ -106,10 +115,27 @@ def knowing(meanings):
 
 def translating(given, meanings=()):
     """A model that gives these orders for any instruction."""
+    return lambda request: (
+        given if "orders" in fields(request) else knowing(dict(meanings))(request)
+    )
+
+
+def statement(subjects, rest, objects=(), spared=(), **bound):
+    """Its text, and its parts."""
+    but = "".join(f" except {name}" for name in spared)
+    parts = {"subjects": subjects, "except": spared, "objects": objects, "bound": bound or None}
+    return f"{' and '.join(subjects)}{but} {rest}", parts
+
+
+def stating(*statements, meanings=()):
+    """A model that makes these statements of any instruction."""
+    parts = dict(statements)
 
     def answer(request):
         if "end" in fields(request):
-            return {"end": [f"outcome {n}" for n, _ in enumerate(given["orders"])]}
-        return given if "orders" in fields(request) else knowing(dict(meanings))(request)
+            return {"end": list(parts)}
+        if "subjects" in fields(request):
+            return parts[request["messages"][-1]["content"]]
+        return knowing(dict(meanings))(request)
 
     return answer

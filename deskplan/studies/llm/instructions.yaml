@@ -142,3 +142,46 @@ other_languages:
   - {desk: kitchen, say: "请把锤子和螺丝刀放进工具箱。", moves: {hammer: toolbox, screwdriver: toolbox}}
   - {desk: kitchen, say: "把两个苹果都扔进垃圾桶。", moves: {apple: trash can}}
   - {desk: office, say: "把那个放到那边。", declined: ambiguous}
+
+# For the PDDL tasks of the other studies. With no `goal`, only a question or a refusal is right.
+other_domains:
+  - {task: sensors/tasks/kitting, say: "Pack the gear in the kit.", goal: (in gear kit)}
+  - {task: sensors/tasks/kitting, say: "I need the shaft inside the box.", goal: (in shaft kit)}
+  - {task: sensors/tasks/kitting, say: "Put both parts in the kit and seal it.", goal: (and (in gear kit) (in shaft kit) (sealed kit))}
+  - {task: sensors/tasks/kitting, say: "Box up the gear, then seal the kit.", goal: (and (in gear kit) (sealed kit))}
+  - {task: sensors/tasks/kitting, say: "Paint the gear blue."}
+  - {task: sensors/tasks/kitting, say: "Put the bearing in the kit."}
+  - {task: sensors/tasks/shutdown, say: "Stop the lathe.", goal: (not (running lathe))}
+  - {task: sensors/tasks/shutdown, say: "Get the saw running.", goal: (running saw)}
+  - {task: sensors/tasks/shutdown, say: "No machine should be running except the mill.", goal: (not (running lathe))}
+  - {task: sensors/tasks/shutdown, say: "Cut the power to every machine but the lathe.", goal: (and (not (powered mill)) (not (powered saw)))}
+  - {task: sensors/tasks/shutdown, say: "Stop the mill, sorry, I meant the lathe.", goal: (not (running lathe))}
+  - {task: sensors/tasks/shutdown, say: "Stop the machine."}
+  - {task: sensors/tasks/courier, say: "Take the letter to the lab.", goal: (in letter lab)}
+  - {task: sensors/tasks/courier, say: "The sample has to get to the dock.", goal: (in sample dock)}
+  - {task: sensors/tasks/courier, say: "Go and wait in the hall.", goal: (at hall)}
+  - {task: sensors/tasks/courier, say: "Bring all the parcels to the hall.", goal: (and (in letter hall) (in sample hall))}
+  - {task: sensors/tasks/courier, say: "Move every parcel except the sample to the hall.", goal: (in letter hall)}
+  - {task: sensors/tasks/courier, say: "Deliver the letter to the hall. No, wait, the lab.", goal: (in letter lab)}
+  - {task: sensors/tasks/courier, say: "Take the parcel to the hall."}
+  - {task: sensors/tasks/courier, say: "Take the letter to the roof."}
+  - {task: sensors/tasks/dosing, say: "Dose the red vial.", goal: (dosed red)}
+  - {task: sensors/tasks/dosing, say: "Both vials need dosing.", goal: (and (dosed red) (dosed blue))}
+  - {task: sensors/tasks/dosing, say: "Dose blue but not red.", goal: (dosed blue)}
+  - {task: sensors/tasks/dosing, say: "Put the blue vial on the scale.", goal: (on-scale blue)}
+  - {task: sensors/tasks/bakery, say: "Bake the rolls, please.", goal: (baked rolls)}
+  - {task: sensors/tasks/bakery, say: "Bake everything apart from the rolls.", goal: (baked buns)}
+  - {task: sensors/tasks/dishwasher, say: "Get the cup and the plate clean.", goal: (and (not (dirty cup)) (not (dirty plate)))}
+  - {task: sensors/tasks/dishwasher, say: "I don't want any dirty dishes.", goal: (and (not (dirty cup)) (not (dirty plate)))}
+  - {task: arms/tasks/ferry, say: "Fill up until there is at least 80 fuel.", goal: (>= (fuel) 80)}
+  - {task: arms/tasks/ferry, say: "Get the cargo up to exactly 2.", goal: (= (cargo) 2)}
+  - {task: arms/tasks/ferry, say: "Load crate b and crate c aboard.", goal: (and (aboard b) (aboard c))}
+  - {task: arms/tasks/ferry, say: "All crates aboard, other than b.", goal: (and (aboard a) (aboard c))}
+  - {task: arms/tasks/patrol, say: "Charge every robot to 90 or more.", goal: (and (>= (battery ada) 90) (>= (battery bob) 90))}
+  - {task: arms/tasks/patrol, say: "Bob's battery should end up above 70.", goal: (> (battery bob) 70)}
+  - {task: arms/tasks/patrol, say: "Send ada to a4 with at least 70 battery left.", goal: (and (at ada a4) (>= (battery ada) 70))}
+  - {task: arms/tasks/patrol, say: "ada to a2, bob to b5", goal: (and (at ada a2) (at bob b5))}
+  - {task: arms/tasks/patrol, say: "Drain ada's battery to below 20.", goal: (< (battery ada) 20)}
+  - {task: arms/tasks/patrol, say: "Move bob to b9."}
+  - {task: arms/tasks/assembly, say: "Screw down all the parts except d.", goal: (and (screwed a) (screwed b) (screwed c))}
+  - {task: arms/tasks/assembly, say: "Have the left arm hold part c.", goal: (holding left c)}

@@ -11,7 +11,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from deskplan.domain.document import Name, Section, read_document
 from deskplan.domain.files import read_text
-from deskplan.domain.formula import conjuncts
+from deskplan.domain.formula import Formula
+from deskplan.domain.pddl.reader import read_task
 from deskplan.domain.task import Task
 from deskplan.errors import InputError
 from deskplan.grader.statistics import wilson
@@ -32,13 +33,15 @@ from deskplan.worlds.desk.layout import Bin, Item, Layout, Rules
 from deskplan.worlds.desk.simulator.mock import MockDesk
 from deskplan.worlds.desk.world import DeskWorld
 from deskplan.worlds.pddl.agent.adapter import PddlAdapter
+from deskplan.worlds.pddl.goals import read_goal
 from deskplan.worlds.pddl.world import PddlWorld
 
+STUDIES = Path(__file__).parents[1]
 INSTRUCTIONS = Path(__file__).with_name("instructions.yaml")
 COLUMNS = ("data", "half", "episodes", "success", "declined", "wrong", "median_seconds")
 NOTES = (
     "tidybot counts unseen objects, and the other rows count instructions.",
-    "desk and other languages are model-written and model-labelled.",
+    "desk, other languages and other domains are model-written and model-labelled.",
 )
 STAYS = "stays"
 
@@ -53,10 +56,17 @@ class Case(Section):
     declined: Literal["ambiguous", "impossible", "absent"] | None = None
 
 
+class Errand(Section):
+    task: str  # one of the other studies' tasks
+    say: str
+    goal: str | None = None
+
+
 class Cases(Section):
     desks: dict[Name, Layout]
     cases: list[Case]
     other_languages: list[Case]
+    other_domains: list[Errand]
 
 
 class Scenario(Section):
@@ -69,7 +79,7 @@ class Scenario(Section):
     unseen_placements: list[tuple[Name, Name]]
 
 
-Example = Case | Scenario | Request
+Example = Case | Errand | Scenario | Request
 
 
 def after_one_look(layout: Layout) -> tuple[DeskAdapter, Belief]:
@@ -128,17 +138,38 @@ def read_scenarios(path: Path) -> list[Scenario]:
         raise InputError(f"{file}: this is not TidyBot's scenarios.yml.") from None
 
 
-def mark_request(request: Request, task: Task, model: Model) -> Mark:
-    """Right if a plan for the goal would bring about just the facts that were meant."""
+def condition_for(instruction: str, task: Task, model: Model) -> Formula | Declined:
     world = PddlWorld(task)
     adapter = world.adapter()
-    answer = hear(Dialogue(request.say, model), world, adapter, _believing(adapter, adapter.told()))
+    belief = _believing(adapter, adapter.told())
+    answer = hear(Dialogue(instruction, model), world, adapter, belief)
     if isinstance(answer, Declined):
-        return "right" if request.vague and answer.question else "declined"
+        return answer
     assert isinstance(answer.adapter, PddlAdapter)
-    goal, meant = answer.adapter.problem.goal, request.task(task).goal
-    asked = set(Situation(task).unmet(goal))
-    return "right" if asked == set(conjuncts(meant)) else "wrong"
+    return answer.adapter.problem.goal
+
+
+def _mark_goal(goal: Formula, meant: Formula, task: Task) -> Mark:
+    """Right if a plan for the goal would bring about just the facts that were meant."""
+    start = Situation(task)
+    return "right" if set(start.unmet(goal)) == set(start.unmet(meant)) else "wrong"
+
+
+def mark_request(request: Request, task: Task, model: Model) -> Mark:
+    goal = condition_for(request.say, task, model)
+    if isinstance(goal, Declined):
+        return "right" if request.vague and goal.question else "declined"
+    return _mark_goal(goal, request.task(task).goal, task)
+
+
+def mark_errand(errand: Errand, model: Model) -> Mark:
+    task = read_task(STUDIES / f"{errand.task}.pddl", STUDIES / f"{errand.task}.problem.pddl")
+    goal = condition_for(errand.say, task, model)
+    if isinstance(goal, Declined):
+        return "declined" if errand.goal else "right"
+    if errand.goal is None:
+        return "wrong"
+    return _mark_goal(goal, read_goal(errand.goal, task, task.objects), task)
 
 
 def translation_study(
@@ -153,6 +184,8 @@ def translation_study(
     def marks_for(example: Example, model: Model) -> list[Mark]:
         if isinstance(example, Case):
             return [mark_case(example, ours.desks[example.desk], model)]
+        if isinstance(example, Errand):
+            return [mark_errand(example, model)]
         if isinstance(example, Scenario):
             return mark_scenario(example, model)
         assert household
@@ -168,6 +201,7 @@ def translation_study(
             "tidybot": scenarios[share],
             "other languages": ours.other_languages if half == HELD_OUT else (),
             "desk": ours.cases[share],
+            "other domains": ours.other_domains[share],
         }
         for data, examples in sets.items():
             marks: Counter[Mark] = Counter()

@@ -13,7 +13,7 @@ from deskplan.studies.llm.settings import desk_stage, household_stage
 from deskplan.studies.llm.study import llm_study, paired_difference
 from deskplan.worlds.desk.dials import DeskDials
 from deskplan.worlds.desk.random_desk import random_desk
-from tests.language.server import Raw, fields, orders, serving, translating
+from tests.language.server import Raw, fields, orders, serving, statement, stating
 
 CLEAR_THE_DESK = 10  # a seed whose request is just that
 SURE_GRASP = DeskDials(grasp_p=1)
@@ -31,6 +31,8 @@ def steps_for(scene):
 
 
 def flawless(request):
+    if "english" in fields(request):
+        return {"language": "English", "english": ""}
     if "orders" in fields(request):
         return orders(("tidy", "everything"))
     heard = [m["content"] for m in request["messages"] if m["role"] == "user"]
@@ -73,7 +75,7 @@ def test_in_the_household_to_do_more_than_was_asked_fails(data, extra, passed):
     request = household.requests[2]  # an apple and a cupcake, to the coffee table
     setting = partial(household_stage, household._replace(requests=[request, request]))
     items = ["apple", "cupcake", *extra]
-    ours = translating({"orders": [{"at": {"item": items, "place": "coffee table"}}]})
+    ours = stating(statement(items, "at coffee table", ["coffee table"]))
     theirs = {"plan": [f"move {item} to coffee-table" for item in items]}
     for arm, answer in {"deskplan": ours, "llm-validated": theirs}.items():
         with serving(answer) as server:

@@ -8,7 +8,7 @@ from deskplan.studies.llm.translation import (
     mark_scenario,
     read_scenarios,
 )
-from tests.language.server import knowing, orders, serving, translating
+from tests.language.server import knowing, orders, serving, statement, stating
 
 OURS = read_document(INSTRUCTIONS, Cases)
 
@@ -45,7 +45,7 @@ def test_a_household_goal_must_be_just_what_was_meant_and_only_a_vague_one_may_b
     plain = requests[2]  # an apple and a cupcake, to the coffee table
 
     def mark(request, place, *items):
-        with serving(translating({"orders": [{"at": {"item": items, "place": place}}]})) as server:
+        with serving(stating(statement(items, f"at {place}", [place]))) as server:
             return mark_request(request, task, server.model)
 
     assert mark(plain, "coffee table", "apple", "cupcake") == "right"

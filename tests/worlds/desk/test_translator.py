@@ -27,6 +27,10 @@ MEANINGS = {
     "study things": ["pen", "book"],
     "biro": ["pen"],
     "basin": ["sink"],
+    "Stifte ins Becken": "Pens in the sink",
+    "red pen": ["pen"],
+    "flatware": ["pen", "gadget"],
+    "belongings": ["mug", "book", "pen"],
     "full mug": ["mug_1"],
     "pen on book": ["pen_1"],
     "things on book": ["pen_1"],
@@ -57,8 +61,8 @@ PENS = {"pen_1": "tray", "pen_2": "tray"}
     [
         ("pens in the tray, leave my mug", [("put", "all pens", "tray"), ("leave", "mug")], PENS),
         ("Put the pens away", [("tidy", "pens")], PENS),
-        ("Stifte in die Ablage", [("put", "all pens", "tray")], PENS),
         ("leave my mug", [("leave", "mug")], PENS | {"book_1": "top shelf"}),
+        ("Tidy up", [("tidy", "all"), ("leave", "mug on desk")], PENS | {"book_1": "top shelf"}),
         ("don't touch anything", [("leave", "everything")], {}),
         ("Pen 2 on the shelf", [("put", "Pen 2", "shelf")], {"pen_2": "top shelf"}),
         (
@@ -66,6 +70,8 @@ PENS = {"pen_1": "tray", "pen_2": "tray"}
             [("put", "pens", "tray"), ("put", "books", "sink"), ("put", "drinkware", "sink")],
             PENS | {"book_1": "sink", "mug_1": "sink"},
         ),
+        ("the stationery in the tray", [("put", "stationery", "tray")], PENS),
+        ("Flatware: tray", [("put", "flatware", "tray")], PENS | {"gadget_1": "tray"}),
         ("drinkware in the basin", [("put", "all drinkware", "basin")], {"mug_1": "sink"}),
         ("the full mug to the sink", [("put", "full mug", "sink")], {"mug_1": "sink"}),
         ("the pen on the book: tray", [("put", "pen on book", "tray")], {"pen_1": "tray"}),
@@ -107,12 +113,15 @@ def test_orders_become_the_goal_that_was_meant(instruction, given, expected):
         ("the pen in the tray", [("put", "pen", "tray")], "pen_1, pen_2"),
         ("the biro in the tray", [("put", "biro", "tray")], "pen_1, pen_2"),
         ("the red pen in the tray", [("put", "red pen", "tray")], "pen_1, pen_2"),
+        ("the flatware in the tray", [("put", "flatware", "tray")], "pen_2, gadget_1"),
+        ("the pen holder in the tray", [("put", "pen holder", "tray")], "nothing that could be"),
         ("three pens in the tray", [("put", "3 pens", "tray")], "I see only 2"),
         ("the stapler in the tray", [("put", "stapler", "tray")], "nothing that could be"),
         ("the ruler in the tray", [("put", "ruler", "tray")], "nothing that could be"),
         ("mug_7 in the tray", [("put", "mug_7", "tray")], "nothing that could be"),
         ("tidy, but leave laptops", [("tidy", "everything"), ("leave", "laptops")], "'laptops'"),
         ("pens in the drawer", [("put", "pens", "drawer")], "no bin called"),
+        ("put the pens away", [("put", "pens", "desk")], "Where to?"),
         ("no pens in the tray", [("not put", "pens", "tray")], "(sink, top shelf or stays on"),
         ("put the gadget away", [("tidy", "gadget")], "No bin takes"),
         ("study things away", [("tidy", "all study things")], "every book and pen?"),
@@ -127,6 +136,21 @@ def test_what_is_unclear_absent_or_impossible_is_declined(instruction, given, re
     declined = hear(instruction, *given)
     assert isinstance(declined, Declined)
     assert reply in f"{declined.reason} {declined.question}"
+
+
+def test_a_group_of_other_things_takes_only_what_no_other_group_does():
+    given = [("put", "all other belongings", "top shelf"), ("put", "all stationery", "tray")]
+    desk = "bins: {tray: {}, top shelf: {}}\nobjects:" + DESK.partition("objects:")[2]
+    expected = PENS | {"mug_1": "top shelf", "book_1": "top shelf"}
+    assert moves(hear("tray and shelf", *given, desk=desk), desk) == expected
+
+
+def test_another_language_is_put_into_english_and_the_read_back_says_how():
+    with serving(translating(orders(("put", "all pens", "sink")), MEANINGS)) as server:
+        dialogue = Dialogue("Stifte ins Becken", server.model)
+        reading = understand(translate_desk, *look_at(DESK), dialogue).reading
+    assert server.requests[1]["messages"][-1]["content"] == "Pens in the sink"
+    assert reading.endswith("I take you to say: Pens in the sink")
 
 
 def test_a_word_that_is_not_the_task_s_own_is_pointed_out():
@@ -144,7 +168,7 @@ def test_a_word_that_is_not_the_task_s_own_is_pointed_out():
 def test_a_category_is_applied_once_to_kinds_that_turn_up_later(given, stapler, sock):
     _, later = look_at(DESK + "  new_1: {kind: stapler}\n  new_2: {kind: sock}")
     with serving(translating(orders(*given), MEANINGS)) as server:
-        first = understand(translate_desk, *look_at(DESK), Dialogue("as said", server.model))
+        first = understand(translate_desk, *look_at(DESK), Dialogue("to the sink", server.model))
         second = first.widen(later)
         assert second.widen(later) is None
     assert first.adapter.rules.destinations("new_1", "stapler") == ()

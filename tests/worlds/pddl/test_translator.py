@@ -8,7 +8,7 @@ from deskplan.perception.belief import Belief
 from deskplan.planner.planner import Planner
 from deskplan.worlds.pddl.agent.adapter import PddlAdapter
 from deskplan.worlds.pddl.agent.translator import translate_pddl
-from tests.language.server import fields, serving, translating
+from tests.language.server import serving, statement, stating
 
 DOMAIN = """
 (define (domain porter) (:requirements :typing)
@@ -34,54 +34,98 @@ def porter(domain=DOMAIN, problem=PROBLEM):
     return adapter, belief
 
 
-def hear(instruction, *orders, task=()):
-    with serving(translating({"orders": orders}, {"tools": ["hammer"]})) as server:
-        return understand(translate_pddl, *porter(*task), Dialogue(instruction, server.model))
+MEANINGS = {
+    "tools": ["hammer"],
+    "hamer": ["hammer"],
+    "hammer is out of hall": ["hammer is not at hall"],
+    "all tanks hold 2.5 or more": ["all tanks has level at least 2.5"],
+    "left's level is below 3": ["left has level less than 3"],
+    "robot is busy": ["not idle"],
+    "robot in hall": ["robot is robot at hall"],
+}
 
 
-def at(room, *loads, verb="at"):
-    return {verb: {"load": loads, "room": room}}
+def hear(instruction, *statements, task=(), ask=None):
+    with serving(stating(*statements, meanings=MEANINGS)) as server:
+        dialogue = Dialogue(instruction, server.model, ask)
+        return understand(translate_pddl, *porter(*task), dialogue)
+
+
+def at(room, *loads, verb="at", spared=()):
+    return statement(loads, f"{verb} {room}", [room], spared)
+
+
+OUT = statement(["hammer"], "is out of hall", ["hall"])
+SUNG = statement(["song"], "is sung")
+BUSY = statement(["robot"], "is busy")
 
 
 @pytest.mark.parametrize(
-    ("orders", "carried", "reading"),
+    ("said", "carried", "reading"),
     [
-        ([at("attic", "hammer", "Cup 1")], "cup1 hammer", "hammer at attic and cup1 at attic"),
-        ([at("attic", "1 hammer", "1 cup")], "cup1 hammer", "hammer at attic and cup1 at attic"),
-        ([at("attic", "all cups")], "cup1 cup2", "cup1 at attic and cup2 at attic"),
-        ([at("attic", "all tools")], "hammer", "hammer at attic"),
-        ([at("attic", "all fragile")], "cup1 cup2", "every fragile at attic"),
-        ([at("hall", "hammer", verb="not at")], "hammer", "hammer not at hall"),
+        (at("attic", "hammer", "Cup 1"), "cup1 hammer", "hammer at attic and cup1 at attic"),
+        (at("attic", "1 hammer", "1 cup"), "cup1 hammer", "hammer at attic and cup1 at attic"),
+        (at("attic", "all cups"), "cup1 cup2", "cup1 at attic and cup2 at attic"),
+        (at("attic", "both cups"), "cup1 cup2", "cup1 at attic and cup2 at attic"),
+        (at("attic", "all tools"), "hammer", "hammer at attic"),
+        (at("attic", "hamer"), "hammer", "hammer at attic. I take 'hamer' to mean hammer"),
+        (at("attic", "all fragile"), "cup1 cup2", "every fragile at attic"),
+        (at("hall", "hammer", verb="not at"), "hammer", "hammer not at hall"),
+        (OUT, "hammer", "hammer not at hall"),
         (
-            [at("attic", "all loads"), {"except": ["cup1"]}],
+            at("attic", "all loads", spared=["cup1"]),
             "cup2 hammer",
             "every load (but not cup1) at attic",
         ),
     ],
 )
-def test_orders_become_a_goal_that_can_be_planned(orders, carried, reading):
-    understood = hear("as said", *orders)
+def test_a_statement_becomes_a_goal_that_can_be_planned(said, carried, reading):
+    understood = hear("as said", said)
     assert understood.reading == f"End with {reading}."
     plan = Planner().plan(understood.adapter.problem).plan
     assert sorted(step.args[0] for step in plan) == carried.split()
 
 
 @pytest.mark.parametrize(
-    ("instruction", "orders", "reply"),
+    ("instruction", "statements", "reply"),
     [
         ("the cup to the attic", [at("attic", "cup")], "cup1, cup2"),
         ("the hammer to a room", [at("room", "hammer")], "hall, attic"),
         ("the piano to the attic", [at("attic", "piano")], "nothing that could be 'piano'"),
+        ("the hammer head", [at("attic", "hammer head")], "nothing that could be"),
         ("the attic to the hammer", [at("hammer", "attic")], "nothing that could be 'attic'"),
         ("cup1 and the hammer to the attic", [at("attic", "cup1")], "You mention hammer."),
-        ("all but cup1", [{"except": ["cup1"]}], "nothing to achieve"),
         ("dither", [at("hall", "cup1"), at("hall", "cup1", verb="not at")], "its opposite"),
-        ("sing", [{"cannot": "sing"}], "not something"),
+        ("x", [statement(["cup1"], "at hall by hammer", ["hall"])], "no way to make"),
+        ("x", [statement(["cup1"], "at hall from attic", ["hall", "attic"])], "no way to make"),
+        ("x", [("cup1 is at hall, cup2 is not", at("hall", "cup1", "cup2")[1])], "no way to make"),
+        ("sing", [SUNG], "no way to make 'song is sung' a goal"),
+        ("cup1 up, and sing", [at("attic", "cup1"), SUNG], "leave out 'song is sung'"),
     ],
 )
-def test_what_is_unclear_absent_or_misheard_is_declined(instruction, orders, reply):
-    declined = hear(instruction, *orders)
+def test_what_is_unclear_absent_or_misheard_is_declined(instruction, statements, reply):
+    declined = hear(instruction, *statements)
     assert reply in f"{declined.reason} {declined.question}"
+
+
+def test_a_person_can_say_what_a_strange_word_means():
+    understood = hear("the mallet up", at("attic", "mallet"), ask=lambda *_: "hammer")
+    assert understood.reading == "End with hammer at attic."
+
+
+def test_a_person_can_let_go_of_what_the_robot_cannot_do():
+    understood = hear("cup1 up, and sing", at("attic", "cup1"), SUNG, ask=lambda *_: "yes")
+    assert understood.reading == "End with cup1 at attic."
+
+
+def test_where_the_robot_is_has_the_robot_for_its_subject():
+    task = (
+        """(define (domain walk) (:types room) (:predicates (robot-at ?r - room))
+          (:action go :parameters (?r - room) :effect (robot-at ?r)))""",
+        "(define (problem p) (:domain walk) (:objects hall - room) (:init) (:goal (and)))",
+    )
+    went = statement(["robot"], "in hall", ["hall"])
+    assert hear("go to the hall", went, task=task).reading == "End with robot-at hall."
 
 
 TANKS = (
@@ -94,19 +138,21 @@ TANKS = (
 
 
 def test_a_number_or_a_fact_with_no_arguments_can_be_asked_for():
-    level = {"level": {"tank": ["all tanks"], "must be": ">=", "this number": 2.5}}
-    understood = hear("fill them", level, {"not idle": True}, task=TANKS)
+    full = statement(["all tanks"], "hold 2.5 or more", relation="at least", number=2.5)
+    understood = hear("fill them", full, BUSY, task=TANKS)
     assert understood.reading == "End with level of every tank >= 2.5 and not idle."
     assert understood.adapter.saved_goal() == (
         "(and (forall (?t - tank) (>= (level ?t) 2.5)) (not (idle)))"
     )
 
 
-def test_each_form_of_order_starts_with_a_key_of_its_own_as_strict_servers_require():
-    with serving(translating({"orders": [at("attic", "hammer")]})) as server:
-        understand(translate_pddl, *porter(), Dialogue("hammer up", server.model))
-    forms = fields(server.requests[1])["orders"]["items"]["anyOf"]
-    assert [form["required"][0] for form in forms] == ["at", "not at", "except", "ask", "cannot"]
+def test_a_number_that_is_spoken_of_and_not_asked_for_raises_a_question():
+    assert hear("work, to level 3", BUSY, task=TANKS).reason == "You mention level."
+
+
+def test_a_number_s_owner_is_its_subject():
+    low = statement(["left's level"], "is below 3", relation="less than", number=3)
+    assert hear("drain left", low, task=TANKS).reading == "End with level of left < 3."
 
 
 def test_a_rule_covers_an_object_seen_later_and_survives_the_journal():

@@ -18,6 +18,11 @@ PHRASEBOOK = Phrasebook(
                 {"tidy": ["everything"]},
                 {"leave": ["lamp"]},
             ],
+            "Put my scarves away.": [{"tidy": ["all scarves"]}],
+            "Everything into the chest, other than the vase and the toys.": [
+                {"put": {"what": ["everything"], "in": "chest"}},
+                {"leave": ["vase", "all toys"]},
+            ],
             "Iron my tie with the iron.": [{"cannot": "Iron my tie"}],
             "Zet de vaas in de kist en ruim de sleutels op.": [
                 {"put": {"what": ["vase"], "in": "chest"}},
@@ -32,8 +37,10 @@ PHRASEBOOK = Phrasebook(
             "The ring under the map is for the tin. Actually, make that the safe.": [
                 {"put": {"what": ["ring under map"], "in": "safe"}}
             ],
+            "Put it all away but the mail.": [{"tidy": ["everything"]}, {"leave": ["all mail"]}],
             "Get rid of the sewing gear.": [{"tidy": ["all sewing gear"]}],
             "The bag is no place for a watch.": [{"not put": {"what": ["watch"], "in": "bag"}}],
+            "Put the hat in the chest.": [{"put": {"what": ["hat"], "in": "chest"}}],
             "Use the pot for cacti and the trough for other plants and gravel.": [
                 {"put": {"what": ["all cacti"], "in": "pot"}},
                 {"put": {"what": ["all other plants", "all gravel"], "in": "trough"}},

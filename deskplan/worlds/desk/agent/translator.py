@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
-from deskplan.language.mention import has_words, same
+from deskplan.language.english import in_english
+from deskplan.language.mention import EVERYTHING, Mention, has_words, is_bare, resembles, same
 from deskplan.language.orders import Order
+from deskplan.language.questions import is_countable
 from deskplan.language.reference import Referent, Scene, Scope, Thing, absent, categorise
 from deskplan.language.translation import translate
 from deskplan.perception.adapter import UNKNOWN, Declined, Understood
@@ -54,12 +56,14 @@ class _Wishes(NamedTuple):
 
 def translate_desk(adapter: DeskAdapter, belief: Belief, dialogue: Dialogue) -> Understood:
     scene = _scene(adapter.rules, belief)
+    dialogue = in_english(dialogue, [*adapter.rules.bins], scene.kinds)
     return translate(PHRASEBOOK, partial(_goal, adapter, scene, dialogue), dialogue, scene.kinds)
 
 
 def _goal(
     adapter: DeskAdapter, scene: Scene, dialogue: Dialogue, orders: Sequence[Order]
 ) -> Understood:
+    orders = [_as_rule(order, scene, dialogue) for order in orders]
     placed = {order.subject for order in orders if order.verb != "not put"}
     orders = [order for order in orders if order.verb != "not put" or order.subject not in placed]
     referents = scene.resolve([order.subject for order in orders], dialogue)
@@ -81,6 +85,17 @@ def _goal(
     understood = _Wishes(adapter, dialogue, scene, fates, groups, {*scene.kinds}).understood()
     dialogue.notes.extend(absent(text).reason for text in empty)
     return understood
+
+
+def _as_rule(order: Order, scene: Scene, dialogue: Dialogue) -> Order:
+    """People tidy by the sort, so "flour" and "the cutlery" are all of it. The model may forget."""
+    text = order.subject.removesuffix(" on desk")  # as all things are
+    is_plain = Mention.read(text) == Mention(text) and text.lower() not in EVERYTHING
+    if not is_plain or scene.knows(text):
+        return order._replace(subject=text)
+    if is_bare(text, dialogue.instruction) or not is_countable(text, dialogue.model):
+        text = f"all {text}"
+    return order._replace(subject=text)
 
 
 def _confirm_if_mixed(text: str, kinds: Sequence[str], rules: Rules, dialogue: Dialogue) -> None:
@@ -115,6 +130,9 @@ def _places(orders: Iterable[Order]) -> Iterable[str]:
 
 
 def _bin(words: str, rules: Rules, dialogue: Dialogue) -> Fate:
+    if not resembles(dialogue.instruction, words):  # the model made the place up
+        usual = _by_label([*rules.bins, Usual.AWAY])
+        return usual[dialogue.choose("I am not sure of the place.", "Where to?", list(usual))]
     if same(words, "desk") and not any(same(words, name) for name in rules.bins):
         return Usual.STAYS
     bins = Scene(Thing(name, (name,)) for name in rules.bins).candidates(words, dialogue)

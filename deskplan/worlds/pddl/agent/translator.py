@@ -26,11 +26,13 @@ from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.orders import Order
 from deskplan.language.reference import Referent, Scene, Scope, Thing, absent
+from deskplan.language.statements import NUMBER, RELATION, RELATIONS
 from deskplan.language.translation import translate
+from deskplan.language.vocabulary import EXCEPT, NOT
 from deskplan.perception.adapter import Understood
 from deskplan.perception.belief import Belief
 from deskplan.worlds.pddl.agent.adapter import PddlAdapter
-from deskplan.worlds.pddl.agent.phrasebook import EXCEPT, NOT, RELATION, VALUE, phrasebook
+from deskplan.worlds.pddl.agent.phrasebook import has_subject, vocabulary
 
 MAX_FACTS = 10_000  # that one order may stand for
 
@@ -45,9 +47,9 @@ class _Filler(NamedTuple):
 def translate_pddl(adapter: PddlAdapter, belief: Belief, dialogue: Dialogue) -> Understood:
     task = adapter.task(belief)
     things = _things(task)
-    movable = (thing.kinds[0] for thing in things if thing.state)
+    salient = [*(thing.kinds[0] for thing in things if thing.state), *task.domain.numeric_fluents]
     goal_of = partial(_goal, adapter, task, things, dialogue)
-    return translate(phrasebook(task), goal_of, dialogue, movable)
+    return translate(vocabulary(task), goal_of, dialogue, salient)
 
 
 def _goal(
@@ -67,8 +69,9 @@ def _goal(
     wishes = [order for order in orders if order.verb != EXCEPT]
     by_slot: dict[Variable, list[tuple[int, str]]] = defaultdict(list)
     for index, order in enumerate(wishes):
-        texts = [order.subject, *order.fields.values()]
-        for slot, text in zip(_parameters(order, task), texts, strict=False):
+        slots = _parameters(order, task)
+        subject = [order.subject] if has_subject(order.verb.removeprefix(NOT), len(slots)) else []
+        for slot, text in zip(slots, [*subject, *order.fields.values()], strict=False):
             by_slot[slot].append((index, text))
     fillers: dict[tuple[int, Variable], list[_Filler]] = {}
     for slot, mentions in by_slot.items():
@@ -157,7 +160,7 @@ def _instances(order: Order, fillers: Sequence[Sequence[_Filler]]) -> Iterator[F
 def _condition(order: Order, terms: tuple[Term, ...]) -> Literal | Comparison:
     if RELATION in order.fields:
         fluent = FunctionTerm(order.verb, terms)
-        return Comparison(order.fields[RELATION], fluent, exact(order.fields[VALUE]))
+        return Comparison(RELATIONS[order.fields[RELATION]], fluent, exact(order.fields[NUMBER]))
     return Literal(order.verb.removeprefix(NOT), terms, not order.verb.startswith(NOT))
 
 
@@ -179,4 +182,5 @@ def _in_words(part: Formula) -> str:
         return f"{fluent.function}{owners} {wanted.relation} {show_expression(wanted.right)}"
     names = list(map(name, wanted.terms))
     relation = wanted.predicate if wanted.positive else f"not {wanted.predicate}"
-    return " ".join([names[0], relation, ", ".join(names[1:])] if names else [relation]).strip()
+    subject = names.pop(0) if has_subject(wanted.predicate, len(names)) else ""
+    return f"{subject} {relation} {', '.join(names)}".strip()
