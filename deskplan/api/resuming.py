@@ -35,6 +35,7 @@ from deskplan.executor.events import (
     Truth,
 )
 from deskplan.executor.journal import Journal, read_journal
+from deskplan.executor.loop import Instruction
 from deskplan.executor.memory import Memory, remember
 from deskplan.hardware.rig import Call, Reply, Rig, Status
 from deskplan.operators.contract import MOST_SECONDS
@@ -112,10 +113,21 @@ def reopen(
         resumed.controls.awaits_goal = started.awaits_goal and not memory.goal
         if unpause:
             resumed.controls.pause(False)
-        work = partial(resumed.executor.run, memory=memory)
+        instruction = _standing(world, memory, confirm=not connection.simulator)
+        work = partial(resumed.executor.run, memory=memory, instruction=instruction)
         return Ready(
             resumed, work, stack.pop_all(), Path(run), memory.goal.reading if memory.goal else None
         )
+
+
+def _standing(world: World, memory: Memory, confirm: bool) -> Instruction | None:
+    """What was said may cover a kind that has yet to turn up. The journal names no model."""
+    if not (memory.goal and memory.goal.wishes):
+        return None
+    from deskplan.language.client import model_from
+
+    widen = world.recall(memory.goal.wishes, model_from)
+    return Instruction(lambda _, belief: widen(belief), confirm)
 
 
 def _start_of(folder: Path, events: Sequence[Event], memory: Memory, takes_goals: bool) -> Started:

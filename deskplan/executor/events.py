@@ -42,6 +42,7 @@ class Reopened:
 class GoalSet:
     reading: str
     goal: Any
+    wishes: Any = None  # of an instruction, for kinds that turn up after a resume
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,7 @@ class Executor:
         try:
             if memory:
                 self._resume(memory)
+                self._instruction = instruction
             else:
                 self._begin(plan, instruction)
             self._pursuit.publish()
@@ -151,7 +152,8 @@ class Executor:
             if self._channel.ask(question) != "yes":
                 reason = f"The goal was not confirmed (--yes skips that): {understood.reading}"
                 raise Halt("refused", reason, Cause.PLAN_WRONG)
-        self._channel.emit(GoalSet(understood.reading, understood.adapter.saved_goal()))
+        goal = understood.adapter.saved_goal()
+        self._channel.emit(GoalSet(understood.reading, goal, understood.wishes))
         self._take_goal(understood.adapter)
         if widen := understood.widen:
             self._instruction = instruction._replace(interpret=lambda _, belief: widen(belief))

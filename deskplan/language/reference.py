@@ -147,7 +147,7 @@ class Scene:
             return groups
         settled = {kind for referent in groups.values() for kind in referent.names}
         unsorted = [kind for kind in self.kinds if kind not in settled]
-        for kind, text in categorise(unsorted, list(groups), dialogue).items():
+        for kind, text in categorise(unsorted, list(groups), dialogue.model).items():
             groups[text] = groups[text]._replace(names=(*groups[text].names, kind))
         return groups
 
@@ -179,10 +179,10 @@ class Scene:
         return dialogue.choose(absent(words).reason, "Do you mean one of these?", names)
 
 
-def categorise(kinds: Sequence[str], groups: Sequence[str], dialogue: Dialogue) -> dict[str, str]:
+def categorise(kinds: Sequence[str], groups: Sequence[str], model: Model) -> dict[str, str]:
     """For each kind that has one, the mention of a group that covers it."""
     by_words = {Mention.read(text).words: text for text in groups}
-    found = sort_into(list(by_words), kinds, dialogue.model)
+    found = sort_into(list(by_words), kinds, model)
     return {kind: by_words[words] for kind, words in found.items()}
 
 

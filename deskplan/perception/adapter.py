@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from deskplan.domain.facts import Fact, State, Step, show
 from deskplan.domain.task import Domain, Task
@@ -48,7 +48,8 @@ class Understood(NamedTuple):
     adapter: DomainAdapter
     reading: str  # the goal, read back in plain words
     # The same instruction applied to what has turned up since. None if nothing has.
-    widen: Callable[[Belief], Understood | Declined | None] | None = None
+    widen: Widen | None = None
+    wishes: Any = None  # as JSON, what `World.recall` needs to make `widen` again
 
 
 class Declined(NamedTuple):
@@ -56,6 +57,9 @@ class Declined(NamedTuple):
 
     reason: str
     question: str | None = None
+
+
+Widen: TypeAlias = Callable[[Belief], Understood | Declined | None]
 
 
 class DomainAdapter(ABC):

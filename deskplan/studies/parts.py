@@ -6,11 +6,11 @@ from deskplan.errors import InputError, did_you_mean
 from deskplan.grader.table import Table
 
 
-def choose(wanted: Sequence[str], parts: Collection[str]) -> list[str]:
+def choose(wanted: Sequence[str], parts: Collection[str], what: str = "part") -> list[str]:
     """All of them, if none is named."""
     for part in wanted:
         if part not in parts:
-            raise InputError(f"The study has no part {part!r}.{did_you_mean(part, parts)}")
+            raise InputError(f"The study has no {what} {part!r}.{did_you_mean(part, parts)}")
     return [name for name in parts if name in wanted or not wanted]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from deskplan.grader.verdict import Verdict
     from deskplan.hardware.arm.settings import ArmSettings
     from deskplan.hardware.rig import Rig
+    from deskplan.language.client import Model
     from deskplan.language.dialogue import Dialogue
-    from deskplan.perception.adapter import DomainAdapter, Understood
+    from deskplan.perception.adapter import DomainAdapter, Understood, Widen
     from deskplan.perception.belief import Belief
     from deskplan.report.drawing import Drawing
     from deskplan.worlds.dials import Dials
@@ -75,6 +76,10 @@ class World(ABC):
     def translate(self, adapter: DomainAdapter, belief: Belief, dialogue: Dialogue) -> Understood:
         """An instruction as a goal, for `--say`. Raises `NoGoal`."""
         raise InputError(f"The {self.name} world takes no instructions.")
+
+    def recall(self, wishes: Any, model: Callable[[], Model]) -> Widen:
+        """An instruction's `widen`, for a resumed run. Needed only if it gave `wishes`."""
+        raise InputError(f"The {self.name} world keeps no instructions.")
 
     def read_goal(self, adapter: Any, goal: Any, objects: Mapping[str, str]) -> Understood:
         """A goal as a caller writes it, for `set_goal`. Raises `InputError`.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from deskplan import solve
-from deskplan.executor.events import GoalSet
+from deskplan import resume, solve
+from deskplan.executor.events import GoalSet, Planned
 from deskplan.worlds.desk.dials import DeskDials
 from deskplan.worlds.desk.layout import read_layout
 from deskplan.worlds.desk.simulator.state import TrueItem
@@ -59,6 +59,26 @@ def test_a_category_covers_a_kind_that_turns_up_during_the_run():
         result = solve(LAYOUT, rig=desk.rig, listener=listen, **said)
     assert (result.outcome, desk.truth().items["new_1"].bin) == ("done", "tray")
     assert len(readings) == 2 and "Put new_1 (stapler) in tray." in readings[1]
+
+
+def test_a_category_outlives_a_resume_and_is_never_done_for_want_of_a_model(tmp_path, monkeypatch):
+    desk = DeskWorld(read_layout(LAYOUT)).simulate("desk", 0, DeskDials(grasp_p=1))
+
+    def interrupt(event):
+        if isinstance(event, Planned):
+            raise KeyboardInterrupt
+
+    meanings = {"stationery": ["pen", "stapler"]}
+    with serving(translating(orders(("put", "all stationery", "tray")), meanings)) as server:
+        said = {"say": "stationery in the tray", "llm_url": server.url, "yes": True}
+        solve(LAYOUT, rig=desk.rig, listener=interrupt, out=tmp_path, **said)
+        desk._state.items["new_1"] = TrueItem("stapler", 0.3, 0.3)
+        monkeypatch.delenv("DESKPLAN_LLM_URL", raising=False)
+        without = resume(tmp_path, rig=desk.rig)
+        assert without.outcome == "stopped" and "DESKPLAN_LLM_URL" in without.reason
+        monkeypatch.setenv("DESKPLAN_LLM_URL", server.url)
+        result = resume(tmp_path, rig=desk.rig, ask=lambda question: "yes")
+    assert (result.outcome, desk.truth().items["new_1"].bin) == ("done", "tray")
 
 
 def test_a_question_with_nobody_to_answer_it_moves_nothing(say):

@@ -1,17 +1,18 @@
 """`study llm`: four arms in the same worlds, with the same seeds, tools, budgets and grader."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import sqrt
 from typing import Any
 
-from deskplan.errors import InputError, did_you_mean
+from deskplan.errors import InputError
 from deskplan.grader.statistics import Episode, Summary, wilson
 from deskplan.grader.table import Table
 from deskplan.language.client import Model
 from deskplan.studies.llm.arms import ARMS, OURS, play
 from deskplan.studies.llm.household import Household
 from deskplan.studies.llm.settings import DESKS, HOUSEHOLD, household_stage
+from deskplan.studies.parts import choose
 
 Progress = Callable[[str, int, int], None]
 
@@ -35,12 +36,12 @@ def llm_study(
     household: Household | None = None,
 ) -> Table:
     """By default, every setting and loop. Ours always plays, since the others are set beside it."""
-    arms = [OURS, *(arm for arm in chosen("loop", loops, ARMS) if arm != OURS)]
+    arms = [OURS, *(arm for arm in choose(loops, ARMS, "loop") if arm != OURS)]
     if HOUSEHOLD in settings and not household:
         raise InputError("The household setting needs its instructions: give --household DIR.")
     available = DESKS | ({HOUSEHOLD: partial(household_stage, household)} if household else {})
     rows = []
-    for name in chosen("setting", settings, available):
+    for name in choose(settings, available, "setting"):
         played: dict[str, list[Episode]] = {arm: [] for arm in arms}
         for arm, episodes in played.items():  # arm by arm, so that the server keeps its prefix
             for seed in seeds:
@@ -49,13 +50,6 @@ def llm_study(
                     progress(f"{name}, {arm}", len(episodes), len(seeds))
         rows += [{"setting": name, "loop": arm, **_measures(arm, played)} for arm in arms]
     return Table(f"Who plans? {model.name}, {len(seeds)} episodes a cell", rows, COLUMNS, NOTES)
-
-
-def chosen(what: str, names: Sequence[str], valid: Collection[str]) -> list[str]:
-    for name in names:
-        if name not in valid:
-            raise InputError(f"There is no {what} {name!r}.{did_you_mean(name, valid)}")
-    return list(dict.fromkeys(names or valid))
 
 
 def _measures(arm: str, played: Mapping[str, Sequence[Episode]]) -> dict[str, Any]:

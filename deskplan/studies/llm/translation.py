@@ -26,7 +26,8 @@ from deskplan.perception.belief import Belief
 from deskplan.perception.observation import Observation
 from deskplan.studies.llm.arms import hear
 from deskplan.studies.llm.household import HALVES, HELD_OUT, Household, Request
-from deskplan.studies.llm.study import Progress, chosen
+from deskplan.studies.llm.study import Progress
+from deskplan.studies.parts import choose
 from deskplan.worlds.desk.agent.adapter import DeskAdapter
 from deskplan.worlds.desk.dials import DeskDials
 from deskplan.worlds.desk.layout import Bin, Item, Layout, Rules
@@ -192,7 +193,7 @@ def translation_study(
         return [mark_request(example, household.task, model)]
 
     rows = []
-    for half in chosen("half", halves, HALVES):
+    for half in choose(halves, HALVES, "half"):
         share = HALVES[half]
         requests = household.requests[share] if household else ()
         sets: dict[str, Sequence[Example]] = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -11,7 +11,7 @@ from deskplan.domain.safety import Safety
 from deskplan.domain.task import Task
 from deskplan.errors import InputError
 from deskplan.extras import require
-from deskplan.perception.adapter import Understood
+from deskplan.perception.adapter import Understood, Widen
 from deskplan.perception.belief import Belief
 from deskplan.worlds.desk.agent.adapter import DeskAdapter
 from deskplan.worlds.desk.agent.facts import layout_task
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from deskplan.grader.verdict import Verdict
     from deskplan.hardware.arm.settings import ArmSettings
     from deskplan.hardware.rig import Rig
+    from deskplan.language.client import Model
     from deskplan.language.dialogue import Dialogue
     from deskplan.report.drawing import Drawing
     from deskplan.worlds.simulator import Simulator
@@ -71,6 +72,11 @@ class DeskWorld(World):
         from deskplan.worlds.desk.agent.translator import translate_desk
 
         return translate_desk(adapter, belief, dialogue)
+
+    def recall(self, wishes: Any, model: Callable[[], Model]) -> Widen:
+        from deskplan.worlds.desk.agent.wishes import Wishes
+
+        return Wishes.recalled(wishes, self.adapter(), model).widen
 
     def read_goal(self, adapter: Any, goal: Any, objects: Mapping[str, str]) -> Understood:
         """It is checked as a layout's would be, with what has been seen among its objects."""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
@@ -12,50 +11,19 @@ from deskplan.language.english import in_english
 from deskplan.language.mention import EVERYTHING, Mention, has_words, is_bare, resembles, same
 from deskplan.language.orders import Order
 from deskplan.language.questions import is_countable
-from deskplan.language.reference import Referent, Scene, Scope, Thing, absent, categorise
+from deskplan.language.reference import Referent, Scene, Scope, Thing, absent
 from deskplan.language.translation import translate
-from deskplan.perception.adapter import UNKNOWN, Declined, Understood
+from deskplan.perception.adapter import Understood
 from deskplan.perception.belief import Belief
 from deskplan.worlds.desk.agent.adapter import DeskAdapter
-from deskplan.worlds.desk.agent.facts import group
-from deskplan.worlds.desk.agent.fates import Fate, Fates, Usual, goal_of, read_back
+from deskplan.worlds.desk.agent.fates import Fate, Fates, Usual
 from deskplan.worlds.desk.agent.phrasebook import PHRASEBOOK
+from deskplan.worlds.desk.agent.wishes import Wishes, scene_of
 from deskplan.worlds.desk.layout import Rules
 
 
-class _Wishes(NamedTuple):
-    """What an instruction asks, in a form that can be applied to kinds that turn up later."""
-
-    adapter: DeskAdapter
-    dialogue: Dialogue
-    scene: Scene
-    fates: Fates
-    groups: Mapping[str, Fate]  # by the mention of a kind or a category
-    considered: set[str]  # kinds, so that the model is asked about each only once
-
-    def understood(self) -> Understood:
-        adapter = self.adapter.with_goal(goal_of(self.fates, self.adapter.rules, self.scene))
-        return Understood(adapter, read_back(adapter.rules, self.scene), self.widen)
-
-    def widen(self, belief: Belief) -> Understood | Declined | None:
-        """The goal with the kinds that have turned up since. None if they are all to stay."""
-        now = _scene(self.adapter.rules, belief)
-        if not (new := [kind for kind in now.kinds if kind not in self.considered]):
-            return None
-        self.considered.update(new)
-        found = categorise(new, list(self.groups), self.dialogue) if self.groups else {}
-        if not (found or isinstance(self.fates.get(None), str)):
-            return None
-        fates = dict(self.fates) | {kind: self.groups[text] for kind, text in found.items()}
-        scene = Scene(now.things, [*self.scene.kinds, *new])
-        try:
-            return self._replace(scene=scene, fates=fates).understood()
-        except NoGoal as no_goal:
-            return Declined(no_goal.reason, no_goal.question)
-
-
 def translate_desk(adapter: DeskAdapter, belief: Belief, dialogue: Dialogue) -> Understood:
-    scene = _scene(adapter.rules, belief)
+    scene = scene_of(adapter.rules, belief)
     dialogue = in_english(dialogue, [*adapter.rules.bins], scene.kinds)
     return translate(PHRASEBOOK, partial(_goal, adapter, scene, dialogue), dialogue, scene.kinds)
 
@@ -82,7 +50,8 @@ def _goal(
             _confirm_if_mixed(text, referent.names, adapter.rules, dialogue)
     fates = _settle(((referent, fate) for _, referent, fate in wishes), dialogue)
     groups = {text: f for text, found, f in wishes if found.scope in (Scope.KIND, Scope.CATEGORY)}
-    understood = _Wishes(adapter, dialogue, scene, fates, groups, {*scene.kinds}).understood()
+    standing = Wishes(adapter, lambda: dialogue.model, fates, groups, [*scene.kinds])
+    understood = standing.understood(scene.things)
     dialogue.notes.extend(absent(text).reason for text in empty)
     return understood
 
@@ -104,25 +73,6 @@ def _confirm_if_mixed(text: str, kinds: Sequence[str], rules: Rules, dialogue: D
     if any(one and other and one.isdisjoint(other) for one, other in combinations(bins, 2)):
         question = f"Do you mean every {listing(kinds)}?"
         dialogue.confirm(f"I am not sure what counts as {text!r}.", question)
-
-
-def _scene(rules: Rules, belief: Belief) -> Scene:
-    facts = group(belief.facts)
-    kind_of = defaultdict(lambda: UNKNOWN, ((fact[0], fact[1]) for fact in facts["kind"]))
-    states = defaultdict(list)
-    for fill in ("full", "empty"):
-        for (item,) in facts[fill]:
-            states[item].append(fill)
-    for upper, lower in sorted(facts["on"]):
-        states[upper].append(f"on {kind_of[lower]}")
-        states[lower].append(f"under {kind_of[upper]}")
-    put_away = {item for item, _ in facts["in"]}
-    things = [
-        Thing(item, (kind_of[item],), tuple(states[item]))
-        for item in belief.objects
-        if item not in put_away and belief.value(("where", item))
-    ]
-    return Scene(things, (kind for bin_ in rules.bins.values() for kind in bin_.takes))
 
 
 def _places(orders: Iterable[Order]) -> Iterable[str]:
