@@ -47,7 +47,6 @@ def test_what_is_ambiguous_or_impossible_is_declined(said):
     assert isinstance(goal_for(said, read_layout(LAYOUT), model_from()), Declined)
 
 
-@pytest.mark.xfail(reason="SmolLM3-3B takes the gadget for a stapler, and says so")
 def test_what_is_absent_is_declined():
     said = "Put the stapler in the tray."
     assert isinstance(goal_for(said, read_layout(LAYOUT), model_from()), Declined)
@@ -60,13 +59,6 @@ def test_another_domain_is_understood():
     assert understood.reading == "End with hammer at attic."
 
 
-def test_an_exception_in_another_domain_is_kept_or_asked_about():
-    said = "Move every load except cup1 to the attic."
-    answer = understand(translate_pddl, *porter(), Dialogue(said, model_from()))
-    assert isinstance(answer, Declined) or "(but not cup1)" in answer.reading
-
-
-@pytest.mark.xfail(reason="SmolLM3-3B ends in a question here")
 def test_an_exception_in_another_domain_is_understood():
     said = "Move every load except cup1 to the attic."
     understood = understand(translate_pddl, *porter(), Dialogue(said, model_from()))
