@@ -5,14 +5,16 @@ Code matches the task's own names. The model is asked about any other words.
 
 import re
 from collections.abc import Iterable, Sequence, Set
+from difflib import get_close_matches
 from enum import IntEnum
 from functools import cache, partial
 from typing import NamedTuple
 
+from deskplan.language.categories import described_by, sort_into
 from deskplan.language.client import Model
 from deskplan.language.dialogue import Dialogue, NoGoal
+from deskplan.language.judgements import counts_as, misspells
 from deskplan.language.mention import EVERYTHING, Mention, has_words, resembles, same, words_of
-from deskplan.language.questions import counts_as, described_by, sort_into
 from deskplan.perception.adapter import UNKNOWN
 
 ALL_OF_THEM = "all of them"
@@ -93,7 +95,10 @@ class Scene:
         if fitting or self._kinds_called(words):
             return [thing.name for thing in fitting]
         if self._speaks_of_state(words):
-            return described_by(words, {thing.name: str(thing) for thing in things}, model)
+            stated = [t for t in things if any(has_words(words, state) for state in t.state)]
+            if stated and words.startswith(("everything ", "things ")):
+                return [thing.name for thing in stated]
+            return described_by(words, {t.name: str(t) for t in stated or things}, model)
         if re.search(r"\d", words):  # "pen 7" is no other pen
             return []
         kinds = self._kinds_meant(words, model)
@@ -106,6 +111,9 @@ class Scene:
         within = [kind for kind in self.kinds if has_words(words, kind)]
         if len(within) > 1 or has_words(words, "other"):
             return within
+        for kind in get_close_matches(words, self.kinds, 1, 0.75):
+            if misspells(words, kind, model):
+                return [kind]
         alike = within or [kind for kind in self.kinds if resembles(words, kind)]
         narrower = [kind for kind in alike if counts_as(words, kind, model)]
         return narrower or list(sort_into([words], self.kinds, model))

@@ -42,7 +42,9 @@ class Statement(NamedTuple):
     def first_alone(self) -> str:
         """What it says of its first subject. The model judges short sentences far better."""
         rest = self.text
-        for words in [*self.subjects, *self.exceptions]:
+        if self.exceptions:
+            rest = re.sub(rf",? except .*{re.escape(self.exceptions[-1])},?", "", rest)
+        for words in self.subjects:
             if not words or words not in rest:
                 return self.text
             rest = rest.partition(words)[2]
@@ -138,4 +140,8 @@ def _parse(text: str, model: Model, with_bounds: bool) -> Statement:
     parts = model.ask(
         [*_PARSING, Message("user", text)], record(dict(zip(_PARTS, shapes, strict=True)))
     )
-    return Statement(text, *(parts[name] for name in _PARTS))
+    whole = Statement(text, *(parts[name] for name in _PARTS))
+    # The model may list an exception among the subjects, which would ask for its opposite.
+    spared = [words for words in whole.subjects[1:] if words in text.partition(" except ")[2]]
+    subjects = [words for words in whole.subjects if words not in spared] or whole.subjects[:1]
+    return whole._replace(subjects=subjects, exceptions=[*whole.exceptions, *spared])

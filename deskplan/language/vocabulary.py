@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from deskplan.errors import listing
 from deskplan.language.client import Model
 from deskplan.language.dialogue import Dialogue, NoGoal
+from deskplan.language.judgements import says_the_same
 from deskplan.language.mention import has_words, words_of
 from deskplan.language.orders import Order
-from deskplan.language.questions import says_the_same
 from deskplan.language.statements import Statement, statements_in
 
 MAX_QUESTIONS = 24  # about one statement
@@ -69,6 +69,9 @@ class Vocabulary(NamedTuple):
 
     def _orders(self, statement: Statement, model: Model) -> list[Order]:
         """There are none if no form says what the statement does."""
+        joined = " ".join(statement.objects)  # "table in kitchen" may be the kitchen-table
+        if any(has_words(joined, name) and has_words(name, joined) for name in self.names):
+            statement = statement._replace(objects=[joined])
         if statement.is_compound or any(map(statement.loses, self.names)):
             return []
         said, first = statement.first_alone, statement.subjects[0]

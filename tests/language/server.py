@@ -101,6 +101,8 @@ def knowing(meanings):
                 "language": "Other" if text in meanings else "English",
                 "english": meanings.get(text, ""),
             }
+        if "forbid" in question:
+            return {"answer": "yes" if "avoid" in question else "no"}
         if "countable" in question:
             return {"answer": "no" if quoted[0].endswith(("s", "ery")) else "yes"}
         if "answer" in asked:

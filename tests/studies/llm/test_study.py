@@ -64,7 +64,7 @@ def test_a_flawless_model_succeeds_in_every_arm_despite_slips_stacks_and_lids(ar
 
 
 def test_a_wrong_translation_loses_the_episode():
-    heard = orders(("put", "gadget", "sink"))  # the request corrects that to the tray
+    heard = orders(("put", "gadget", "tray"), ("put", "all mugs", "tray"))  # no mug was asked for
     played, _ = episode("deskplan", heard, seed=3)
     assert played.claimed and not played.passed
 

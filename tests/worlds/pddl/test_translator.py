@@ -71,6 +71,11 @@ BUSY = statement(["robot"], "is busy")
         (at("attic", "hamer"), "hammer", "hammer at attic. I take 'hamer' to mean hammer"),
         (at("attic", "all fragile"), "cup1 cup2", "every fragile at attic"),
         (at("hall", "hammer", verb="not at"), "hammer", "hammer not at hall"),
+        (
+            ("all except cup1 at attic", at("attic", "all", "cup1")[1]),
+            "cup2 hammer",
+            "every load (but not cup1) at attic",
+        ),
         (OUT, "hammer", "hammer not at hall"),
         (
             at("attic", "all loads", spared=["cup1"]),

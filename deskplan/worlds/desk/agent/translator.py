@@ -1,5 +1,6 @@
 """Orders as a desk's goal. They set `Goal` alone: never safety, bins or capacities."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -8,9 +9,9 @@ from itertools import combinations
 from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.english import in_english
+from deskplan.language.judgements import is_countable, is_negative
 from deskplan.language.mention import EVERYTHING, Mention, has_words, is_bare, resembles, same
 from deskplan.language.orders import Order
-from deskplan.language.questions import is_countable
 from deskplan.language.reference import Referent, Scene, Scope, Thing, absent
 from deskplan.language.translation import translate
 from deskplan.perception.adapter import Understood
@@ -32,6 +33,9 @@ def _goal(
     adapter: DeskAdapter, scene: Scene, dialogue: Dialogue, orders: Sequence[Order]
 ) -> Understood:
     orders = [_as_rule(order, scene, dialogue) for order in orders]
+    if any(order.verb == "not put" for order in orders) and _is_affirmative(dialogue):
+        orders = [o._replace(verb="put") if o.verb == "not put" else o for o in orders]
+    unused = _last_bin_unused(orders, adapter.rules, dialogue.instruction)
     placed = {order.subject for order in orders if order.verb != "not put"}
     orders = [order for order in orders if order.verb != "not put" or order.subject not in placed]
     referents = scene.resolve([order.subject for order in orders], dialogue)
@@ -53,7 +57,28 @@ def _goal(
     standing = Wishes(adapter, lambda: dialogue.model, fates, groups, [*scene.kinds])
     understood = standing.understood(scene.things)
     dialogue.notes.extend(absent(text).reason for text in empty)
+    if unused:
+        dialogue.confirm(f"You mention {unused}.", f"{understood.reading} Is that right?")
     return understood
+
+
+def _is_affirmative(dialogue: Dialogue) -> bool:
+    """The model may turn round an order that strikes it as odd, such as a book in the sink."""
+    has_negation = re.search(
+        r"\b(no|not|never)\b|n['\u2019]t\b|\bdont\b", dialogue.instruction, re.IGNORECASE
+    )
+    return not has_negation and not is_negative(dialogue.one_line, dialogue.model)
+
+
+def _last_bin_unused(orders: Sequence[Order], rules: Rules, instruction: str) -> str | None:
+    """An earlier bin may have been corrected. The last one that is named must be in an order."""
+    said, ordered = (
+        instruction.casefold(),
+        " ".join([*_places(orders), *(o.subject for o in orders)]),
+    )
+    named = [name for name in rules.bins if has_words(instruction, name) and not same(name, "desk")]
+    last = max(named, key=lambda name: said.rfind(name.casefold()), default=None)
+    return last if last and not resembles(ordered, last) else None
 
 
 def _as_rule(order: Order, scene: Scene, dialogue: Dialogue) -> Order:
