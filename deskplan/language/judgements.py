@@ -72,6 +72,7 @@ says_the_same = YesOrNo(
         ("sheet is dry", "sheet is not wet", "yes"),
         ("cart in barn", "robot is at barn", "no"),
         ("wall is being painted", "wall is painted", "yes"),
+        ("anvil moved to dock", "anvil is in dock", "yes"),
         ("salt on barge", "salt is at barge", "yes"),
     ],
 )

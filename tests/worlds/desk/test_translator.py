@@ -73,6 +73,8 @@ PENS = {"pen_1": "tray", "pen_2": "tray"}
         ("the stationery in the tray", [("put", "stationery", "tray")], PENS),
         ("the book in the sink", [("not put", "book", "sink")], {"book_1": "sink"}),
         ("book in the tray, no, the sink", [("put", "book", "sink")], {"book_1": "sink"}),
+        ("put the pens away", [("put", "pens", "desk")], PENS),
+        ("pens where they belong", [("put", "pens", "where they belong")], PENS),
         ("Flatware: tray", [("put", "flatware", "tray")], PENS | {"gadget_1": "tray"}),
         ("drinkware in the basin", [("put", "all drinkware", "basin")], {"mug_1": "sink"}),
         ("the full mug to the sink", [("put", "full mug", "sink")], {"mug_1": "sink"}),
@@ -123,10 +125,10 @@ def test_orders_become_the_goal_that_was_meant(instruction, given, expected):
         ("mug_7 in the tray", [("put", "mug_7", "tray")], "nothing that could be"),
         ("tidy, but leave laptops", [("tidy", "everything"), ("leave", "laptops")], "'laptops'"),
         ("pens in the drawer", [("put", "pens", "drawer")], "no bin called"),
-        ("put the pens away", [("put", "pens", "desk")], "Where to?"),
+        ("deal with the pens", [("put", "pens", "desk")], "Where to?"),
         ("avoid pens in the tray", [("not put", "pens", "tray")], "Where instead?"),
         ("book in the tray or the sink", [("put", "book", "tray")], "You mention sink."),
-        ("everything in the tray", [("tidy", "everything")], "You mention tray."),
+        ("all but the mug in the tray", [("leave", "mug")], "You mention tray."),
         ("no pens in the tray", [("not put", "pens", "tray")], "(sink, top shelf or stays on"),
         ("put the gadget away", [("tidy", "gadget")], "No bin takes"),
         ("study things away", [("tidy", "all study things")], "every book and pen?"),
@@ -156,6 +158,13 @@ def test_another_language_is_put_into_english_and_the_read_back_says_how():
         reading = understand(translate_desk, *look_at(DESK), dialogue).reading
     assert server.requests[1]["messages"][-1]["content"] == "Pens in the sink"
     assert reading.endswith("I take you to say: Pens in the sink")
+
+
+def test_the_model_gets_a_try_without_tidy_if_it_left_out_a_bin():
+    with serving(orders(("tidy", "pens")), orders(("put", "pens", "sink"))) as server:
+        heard = understand(translate_desk, *look_at(DESK), Dialogue("pens: sink", server.model))
+    assert moves(heard) == dict.fromkeys(PENS, "sink")
+    assert "tidy" not in str(server.requests[1]["response_format"])
 
 
 def test_a_word_that_is_not_the_task_s_own_is_pointed_out():

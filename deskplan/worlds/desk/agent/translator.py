@@ -32,10 +32,11 @@ def translate_desk(adapter: DeskAdapter, belief: Belief, dialogue: Dialogue) -> 
 def _goal(
     adapter: DeskAdapter, scene: Scene, dialogue: Dialogue, orders: Sequence[Order]
 ) -> Understood:
+    orders = _with_places(orders, adapter.rules, dialogue)
     orders = [_as_rule(order, scene, dialogue) for order in orders]
     if any(order.verb == "not put" for order in orders) and _is_affirmative(dialogue):
         orders = [o._replace(verb="put") if o.verb == "not put" else o for o in orders]
-    unused = _last_bin_unused(orders, adapter.rules, dialogue.instruction)
+    unused = _unused_bin(adapter.rules, dialogue.instruction, orders)
     placed = {order.subject for order in orders if order.verb != "not put"}
     orders = [order for order in orders if order.verb != "not put" or order.subject not in placed]
     referents = scene.resolve([order.subject for order in orders], dialogue)
@@ -62,6 +63,17 @@ def _goal(
     return understood
 
 
+def _with_places(orders: Sequence[Order], rules: Rules, dialogue: Dialogue) -> Sequence[Order]:
+    """The model may write `tidy` though a bin is named. It then gets a try without that verb."""
+    is_tidying = any(order.verb == "tidy" for order in orders)
+    if not (is_tidying and _unused_bin(rules, dialogue.instruction, orders)):
+        return orders
+    verbs = [verb for verb in PHRASEBOOK.verbs if verb.name != "tidy"]
+    again = PHRASEBOOK._replace(verbs=verbs).read(dialogue)
+    before, after = ([Mention.read(o.subject).words for o in each] for each in (orders, again))
+    return again if before == after else orders
+
+
 def _is_affirmative(dialogue: Dialogue) -> bool:
     """The model may turn round an order that strikes it as odd, such as a book in the sink."""
     has_negation = re.search(
@@ -70,15 +82,13 @@ def _is_affirmative(dialogue: Dialogue) -> bool:
     return not has_negation and not is_negative(dialogue.one_line, dialogue.model)
 
 
-def _last_bin_unused(orders: Sequence[Order], rules: Rules, instruction: str) -> str | None:
-    """An earlier bin may have been corrected. The last one that is named must be in an order."""
-    said, ordered = (
-        instruction.casefold(),
-        " ".join([*_places(orders), *(o.subject for o in orders)]),
-    )
+def _unused_bin(rules: Rules, instruction: str, orders: Sequence[Order]) -> str | None:
+    """One that is named, and in no order. A bin before the last may have been corrected."""
+    ordered = " ".join([*_places(orders), *(order.subject for order in orders)])
     named = [name for name in rules.bins if has_words(instruction, name) and not same(name, "desk")]
-    last = max(named, key=lambda name: said.rfind(name.casefold()), default=None)
-    return last if last and not resembles(ordered, last) else None
+    named.sort(key=lambda name: instruction.casefold().rfind(name.casefold()))
+    suspects = named if any(order.verb == "tidy" for order in orders) else named[-1:]
+    return next((name for name in suspects if not resembles(ordered, name)), None)
 
 
 def _as_rule(order: Order, scene: Scene, dialogue: Dialogue) -> Order:
@@ -105,7 +115,10 @@ def _places(orders: Iterable[Order]) -> Iterable[str]:
 
 
 def _bin(words: str, rules: Rules, dialogue: Dialogue) -> Fate:
-    if not resembles(dialogue.instruction, words):  # the model made the place up
+    is_made_up = not resembles(dialogue.instruction, words)
+    if has_words(words, "belong") or (is_made_up and has_words(dialogue.instruction, "away")):
+        return Usual.AWAY
+    if is_made_up:
         usual = _by_label([*rules.bins, Usual.AWAY])
         return usual[dialogue.choose("I am not sure of the place.", "Where to?", list(usual))]
     if same(words, "desk") and not any(same(words, name) for name in rules.bins):
