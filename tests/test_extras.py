@@ -13,6 +13,12 @@ from deskplan.planner.budget import Deadline, OutOfTime
 LAYOUT = Path(__file__).parents[1] / "examples" / "layout.yaml"
 
 
+@pytest.fixture(autouse=True)
+def _uncached(monkeypatch):
+    """What is installed is remembered, and must not pass between these tests and others."""
+    monkeypatch.setattr(whole, "has_downward", whole.has_downward.__wrapped__)
+
+
 @pytest.mark.parametrize(
     ("engine", "missing"),
     [("aries", "aries"), ("fast-downward-opt", "downward"), ("pyperplan", "engines")],
