@@ -58,7 +58,7 @@ def sort_into(groups: Sequence[str], kinds: Sequence[str], model: Model) -> dict
     for kind, likeliest in _likeliest(groups, kinds, model).items():
         in_turn = sorted(groups, key=lambda group: (group.startswith(OTHER), group != likeliest))
         for group in in_turn:
-            if counts_as(kind, group.removeprefix(OTHER), model):
+            if counts_as(kind, group.removeprefix(OTHER), model=model):
                 found[kind] = group
                 break
     return found

@@ -46,3 +46,7 @@ class Dialogue:
     def confirm(self, doubt: str, question: str) -> None:
         if self.choose(doubt, question, ("yes", "no")) == "no":
             raise NoGoal(doubt, "Could you say it another way?")
+
+    def confirm_without(self, words: Sequence[str], reading: str) -> None:
+        """The instruction has these words, and the goal makes nothing of them."""
+        self.confirm(f"You mention {listing(words)}.", f"{reading} Is that right?")

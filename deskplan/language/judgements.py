@@ -1,23 +1,21 @@
 """The questions that the model answers with yes or no, which is what a small one does best.
 
-Their wording matters: each is the best of several that were tried on development examples.
+Its answers turn on the wording, so run `study translation` again after any change.
 """
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from deskplan.language.client import Model
 from deskplan.language.replies import Message, compact, one_of, primer, record
 
 
 class YesOrNo(NamedTuple):
-    """Called with the texts that its wording takes, and then the model."""
-
     wording: Callable[..., str]
     examples: Sequence[tuple[str, ...]]  # each has the texts, and then the answer
 
-    def __call__(self, *arguments: Any) -> bool:
-        *texts, model = arguments
+    def __call__(self, *texts: str, model: Model) -> bool:
         worked = [(self.wording(*given), {"answer": answer}) for *given, answer in self.examples]
         messages = [*primer("Answer as JSON.", worked), Message("user", self.wording(*texts))]
         return bool(model.ask(messages, record({"answer": one_of("yes", "no")}))["answer"] == "yes")

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from deskplan.domain.spelling import stems
 
 EVERYTHING = ("everything", "everything else", "all", "all things")
+NEAR = 0.75  # difflib's likeness from which a word may be a slip of the pen
 _DETERMINERS = {"a", "an", "the", "this", "that", "one", "my", "your", "his", "her", "our", "their"}
 
 
@@ -50,4 +51,4 @@ def has_words(text: str, wanted: str) -> bool:
 def resembles(text: str, name: str) -> bool:
     """Whether they have a word in common, give or take a slip of the pen."""
     words = words_of(text.casefold())
-    return any(get_close_matches(word, words, 1, 0.75) for word in words_of(name.casefold()))
+    return any(get_close_matches(word, words, 1, NEAR) for word in words_of(name.casefold()))

@@ -32,20 +32,20 @@ class Verb(NamedTuple):
 
     name: str
     fields: Mapping[str, Schema] = {}
-    role: str | None = "what"  # the key of the things that it is about. None if it is about none.
+    has_subjects: bool = True
 
     @property
     def schema(self) -> Schema:
         """The name is the key, since strict servers need each form to start with its own."""
-        subjects = {self.role: list_of(PHRASE, MAX_SUBJECTS, least=1)} if self.role else {}
+        subjects = list_of(PHRASE, MAX_SUBJECTS, least=1)
         if self.fields:
-            return record({self.name: record({**subjects, **self.fields})})
-        return record({self.name: subjects[self.role] if self.role else _TRUE})
+            return record({self.name: record({"what": subjects, **self.fields})})
+        return record({self.name: subjects if self.has_subjects else _TRUE})
 
     def orders(self, given: Any) -> list["Order"]:
         """One for each subject."""
         fields = {name: given[name] for name in self.fields}
-        subjects = [""] if not self.role else given[self.role] if fields else given
+        subjects = [""] if not self.has_subjects else given["what"] if fields else given
         return [Order(self.name, subject, fields) for subject in subjects]
 
 

@@ -14,7 +14,15 @@ from deskplan.language.categories import described_by, sort_into
 from deskplan.language.client import Model
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.judgements import counts_as, misspells
-from deskplan.language.mention import EVERYTHING, Mention, has_words, resembles, same, words_of
+from deskplan.language.mention import (
+    EVERYTHING,
+    NEAR,
+    Mention,
+    has_words,
+    resembles,
+    same,
+    words_of,
+)
 from deskplan.perception.adapter import UNKNOWN
 
 ALL_OF_THEM = "all of them"
@@ -111,11 +119,11 @@ class Scene:
         within = [kind for kind in self.kinds if has_words(words, kind)]
         if len(within) > 1 or has_words(words, "other"):
             return within
-        for kind in get_close_matches(words, self.kinds, 1, 0.75):
-            if misspells(words, kind, model):
+        for kind in get_close_matches(words, self.kinds, 1, NEAR):
+            if misspells(words, kind, model=model):
                 return [kind]
         alike = within or [kind for kind in self.kinds if resembles(words, kind)]
-        narrower = [kind for kind in alike if counts_as(words, kind, model)]
+        narrower = [kind for kind in alike if counts_as(words, kind, model=model)]
         return narrower or list(sort_into([words], self.kinds, model))
 
     def _kinds_called(self, words: str) -> tuple[str, ...]:
@@ -147,6 +155,8 @@ class Scene:
         for text in texts:
             words, count, is_all = Mention.read(text)
             named = self._kinds_called(words)
+            if text.lower() in EVERYTHING:
+                continue
             if self._named(text) or (not named and self._speaks_of_state(words)):
                 continue
             if is_all or (not count and self._is_plural(words)):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.mention import has_words, words_of
 from deskplan.language.orders import Order, Phrasebook
@@ -29,16 +28,16 @@ def translate(
     understood = goal_of(orders)
     reading = " ".join([understood.reading, *dict.fromkeys(dialogue.notes)])
     if dropped := _dropped(salient, dialogue.instruction, orders):
-        dialogue.confirm(f"You mention {listing(dropped)}.", f"{reading} Is that right?")
+        dialogue.confirm_without(dropped, reading)
     return understood._replace(reading=reading)
 
 
-def _dropped(kinds: Iterable[str], instruction: str, orders: Sequence[Order]) -> list[str]:
-    """The kinds that the instruction names, and of which the orders have no word."""
+def _dropped(salient: Iterable[str], instruction: str, orders: Sequence[Order]) -> list[str]:
+    """Those that the instruction has, and of which the orders have no word."""
     ordered = " ".join(
         str(text) for o in orders for text in (o.verb, o.subject, *o.fields.values())
     )
-    named = (kind for kind in dict.fromkeys(kinds) if has_words(instruction, kind))
+    named = (kind for kind in dict.fromkeys(salient) if has_words(instruction, kind))
     return [kind for kind in named if not any(has_words(ordered, w) for w in words_of(kind))]
 
 

@@ -70,7 +70,8 @@ class Vocabulary(NamedTuple):
     def _orders(self, statement: Statement, model: Model) -> list[Order]:
         """There are none if no form says what the statement does."""
         joined = " ".join(statement.objects)  # "table in kitchen" may be the kitchen-table
-        if any(has_words(joined, name) and has_words(name, joined) for name in self.names):
+        spells = (has_words(joined, name) and has_words(name, joined) for name in self.names)
+        if len(statement.objects) > 1 and any(spells):
             statement = statement._replace(objects=[joined])
         if statement.is_compound or any(map(statement.loses, self.names)):
             return []
@@ -87,7 +88,7 @@ class Vocabulary(NamedTuple):
             return is_astray, -SequenceMatcher(None, said, sentence).ratio()
 
         for form, fields, sentence in sorted(readings, key=unlikeness)[:MAX_QUESTIONS]:
-            if _is_verbatim(said, sentence) or says_the_same(said, sentence, model):
+            if _is_verbatim(said, sentence) or says_the_same(said, sentence, model=model):
                 orders = [Order(form.verb, form.subject(s), fields) for s in statement.subjects]
                 return [*orders, *(Order(EXCEPT, words) for words in statement.exceptions)]
         return []

@@ -10,7 +10,7 @@ from deskplan.domain.formula import Formula, Literal
 from deskplan.domain.pddl.names import decode
 from deskplan.domain.task import Cost, Task
 from deskplan.domain.timed import EPSILON, TimedPlan, TimedStep, untimed, with_times
-from deskplan.errors import did_you_mean
+from deskplan.errors import counted, did_you_mean
 from deskplan.operators.explanation import explain, show_condition
 from deskplan.operators.semantics import Situation
 
@@ -85,7 +85,7 @@ def misfit(task: Task, step: Step) -> str | None:
     parameters = operators[step.action].parameters
     if len(step.args) != len(parameters):
         usage = Literal(step.action, parameters)
-        count = f"{len(parameters)} argument{'' if len(parameters) == 1 else 's'}"
+        count = counted(len(parameters), "argument")
         return f"{step.action} takes {count}, not {len(step.args)}. Write {usage}."
     for name, parameter in zip(step.args, parameters, strict=True):
         if name not in (fitting := task.members[parameter.type]):

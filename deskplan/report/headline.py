@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from deskplan.errors import listing
+from deskplan.errors import counted, listing
 from deskplan.executor.diagnosis import Cause, Detail
 from deskplan.executor.events import Failure, Outcome
 from deskplan.executor.ladder import Rung
@@ -60,7 +60,7 @@ def _mishaps(replay: Replay) -> Iterator[str]:
         (unexplained, "step", "{} did not take effect, or could not be seen to."),
     ):
         if count:
-            yield sentence.format(f"{count} {noun}{'s' * (count > 1)}")
+            yield sentence.format(counted(count, noun))
 
 
 def _decisive(replay: Replay, end: Outcome) -> tuple[Frame, Failure] | None:

@@ -167,6 +167,12 @@ def test_the_model_gets_a_try_without_tidy_if_it_left_out_a_bin():
     assert "tidy" not in str(server.requests[1]["response_format"])
 
 
+def test_all_things_is_no_category_to_ask_the_model_about():
+    with serving(orders(("put", "all things", "tray"))) as server:
+        heard = understand(translate_desk, *look_at(DESK), Dialogue("all: tray", server.model))
+    assert len(moves(heard)) == 5 and len(server.requests) == 1
+
+
 def test_a_word_that_is_not_the_task_s_own_is_pointed_out():
     reading = hear("mug in the basin", ("put", "mug", "basin")).reading
     assert reading.endswith("I take 'basin' to mean sink.")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from deskplan.domain.facts import Step
 from deskplan.domain.formula import And, Literal
 from deskplan.domain.task import Task
-from deskplan.errors import listing
+from deskplan.errors import counted, listing
 from deskplan.worlds.desk.agent.facts import ARM_AT_REST, Grouped, free_places, group
 from deskplan.worlds.desk.layout import Rules
 
@@ -153,7 +153,7 @@ def _too_full(
     names = [name for name in rules.bins if name in crowd]
     capacity = sum(rules.bins[name].capacity or 0 for name in names)
     tally = Counter(kinds[item] for item in rivals)
-    need = listing([f"{n} {kind}{'s' * (n > 1)}" for kind, n in tally.items()])
+    need = listing([counted(n, kind) for kind, n in tally.items()])
     one_bin, one_item = len(names) == 1, len(rivals) == 1
     holds = f"{listing(names)} hold{'s' * one_bin} {capacity}"
     if room < capacity:

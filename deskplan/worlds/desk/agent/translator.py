@@ -1,6 +1,5 @@
 """Orders as a desk's goal. They set `Goal` alone: never safety, bins or capacities."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -9,8 +8,7 @@ from itertools import combinations
 from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.english import in_english
-from deskplan.language.judgements import is_countable, is_negative
-from deskplan.language.mention import EVERYTHING, Mention, has_words, is_bare, resembles, same
+from deskplan.language.mention import has_words, resembles, same
 from deskplan.language.orders import Order
 from deskplan.language.reference import Referent, Scene, Scope, Thing, absent
 from deskplan.language.translation import translate
@@ -19,6 +17,7 @@ from deskplan.perception.belief import Belief
 from deskplan.worlds.desk.agent.adapter import DeskAdapter
 from deskplan.worlds.desk.agent.fates import Fate, Fates, Usual
 from deskplan.worlds.desk.agent.phrasebook import PHRASEBOOK
+from deskplan.worlds.desk.agent.repairs import places_in, repaired, unused_bin
 from deskplan.worlds.desk.agent.wishes import Wishes, scene_of
 from deskplan.worlds.desk.layout import Rules
 
@@ -32,15 +31,12 @@ def translate_desk(adapter: DeskAdapter, belief: Belief, dialogue: Dialogue) -> 
 def _goal(
     adapter: DeskAdapter, scene: Scene, dialogue: Dialogue, orders: Sequence[Order]
 ) -> Understood:
-    orders = _with_places(orders, adapter.rules, dialogue)
-    orders = [_as_rule(order, scene, dialogue) for order in orders]
-    if any(order.verb == "not put" for order in orders) and _is_affirmative(dialogue):
-        orders = [o._replace(verb="put") if o.verb == "not put" else o for o in orders]
-    unused = _unused_bin(adapter.rules, dialogue.instruction, orders)
+    orders = repaired(orders, adapter.rules, scene, dialogue)
+    unused = unused_bin(adapter.rules, dialogue.instruction, orders)
     placed = {order.subject for order in orders if order.verb != "not put"}
     orders = [order for order in orders if order.verb != "not put" or order.subject not in placed]
     referents = scene.resolve([order.subject for order in orders], dialogue)
-    places = {name: _bin(name, adapter.rules, dialogue) for name in _places(orders)}
+    places = {name: _bin(name, adapter.rules, dialogue) for name in places_in(orders)}
     wishes = [
         (order.subject, referent, _fate(order, places, adapter.rules, dialogue))
         for order, referent in zip(orders, referents, strict=True)
@@ -59,47 +55,8 @@ def _goal(
     understood = standing.understood(scene.things)
     dialogue.notes.extend(absent(text).reason for text in empty)
     if unused:
-        dialogue.confirm(f"You mention {unused}.", f"{understood.reading} Is that right?")
+        dialogue.confirm_without([unused], understood.reading)
     return understood
-
-
-def _with_places(orders: Sequence[Order], rules: Rules, dialogue: Dialogue) -> Sequence[Order]:
-    """The model may write `tidy` though a bin is named. It then gets a try without that verb."""
-    is_tidying = any(order.verb == "tidy" for order in orders)
-    if not (is_tidying and _unused_bin(rules, dialogue.instruction, orders)):
-        return orders
-    verbs = [verb for verb in PHRASEBOOK.verbs if verb.name != "tidy"]
-    again = PHRASEBOOK._replace(verbs=verbs).read(dialogue)
-    before, after = ([Mention.read(o.subject).words for o in each] for each in (orders, again))
-    return again if before == after else orders
-
-
-def _is_affirmative(dialogue: Dialogue) -> bool:
-    """The model may turn round an order that strikes it as odd, such as a book in the sink."""
-    has_negation = re.search(
-        r"\b(no|not|never)\b|n['\u2019]t\b|\bdont\b", dialogue.instruction, re.IGNORECASE
-    )
-    return not has_negation and not is_negative(dialogue.one_line, dialogue.model)
-
-
-def _unused_bin(rules: Rules, instruction: str, orders: Sequence[Order]) -> str | None:
-    """One that is named, and in no order. A bin before the last may have been corrected."""
-    ordered = " ".join([*_places(orders), *(order.subject for order in orders)])
-    named = [name for name in rules.bins if has_words(instruction, name) and not same(name, "desk")]
-    named.sort(key=lambda name: instruction.casefold().rfind(name.casefold()))
-    suspects = named if any(order.verb == "tidy" for order in orders) else named[-1:]
-    return next((name for name in suspects if not resembles(ordered, name)), None)
-
-
-def _as_rule(order: Order, scene: Scene, dialogue: Dialogue) -> Order:
-    """People tidy by the sort, so "flour" and "the cutlery" are all of it. The model may forget."""
-    text = order.subject.removesuffix(" on desk")  # as all things are
-    is_plain = Mention.read(text) == Mention(text) and text.lower() not in EVERYTHING
-    if not is_plain or scene.knows(text):
-        return order._replace(subject=text)
-    if is_bare(text, dialogue.instruction) or not is_countable(text, dialogue.model):
-        text = f"all {text}"
-    return order._replace(subject=text)
 
 
 def _confirm_if_mixed(text: str, kinds: Sequence[str], rules: Rules, dialogue: Dialogue) -> None:
@@ -108,10 +65,6 @@ def _confirm_if_mixed(text: str, kinds: Sequence[str], rules: Rules, dialogue: D
     if any(one and other and one.isdisjoint(other) for one, other in combinations(bins, 2)):
         question = f"Do you mean every {listing(kinds)}?"
         dialogue.confirm(f"I am not sure what counts as {text!r}.", question)
-
-
-def _places(orders: Iterable[Order]) -> Iterable[str]:
-    return dict.fromkeys(order.fields["in"] for order in orders if order.fields)
 
 
 def _bin(words: str, rules: Rules, dialogue: Dialogue) -> Fate:

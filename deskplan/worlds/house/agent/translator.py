@@ -52,7 +52,7 @@ PHRASEBOOK = Phrasebook(
     [
         Verb("fetch", {"to": PHRASE, "from": PHRASE}),
         *map(Verb, ["go", "find", "visit", "if seen"]),
-        *(Verb(n, role=None) for n in ["dock", "inventory", "if charger free", "else"]),
+        *(Verb(n, has_subjects=False) for n in ["dock", "inventory", "if charger free", "else"]),
     ],
 )
 
