@@ -129,6 +129,11 @@ def test_orders_become_the_goal_that_was_meant(instruction, given, expected):
         ("avoid pens in the tray", [("not put", "pens", "tray")], "Where instead?"),
         ("book in the tray or the sink", [("put", "book", "tray")], "You mention sink."),
         ("all but the mug in the tray", [("leave", "mug")], "You mention tray."),
+        (
+            "pnes in the tray, leave my mug",  # the exception alone would clear the desk
+            [("put", "pines", "tray"), ("leave", "mug")],
+            "nothing that could be 'pines'",
+        ),
         ("no pens in the tray", [("not put", "pens", "tray")], "(sink, top shelf or stays on"),
         ("put the gadget away", [("tidy", "gadget")], "No bin takes"),
         ("study things away", [("tidy", "all study things")], "every book and pen?"),

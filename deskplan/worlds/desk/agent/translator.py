@@ -41,10 +41,12 @@ def _goal(
         (order.subject, referent, _fate(order, places, adapter.rules, dialogue))
         for order, referent in zip(orders, referents, strict=True)
     ]
-    # A category may be empty today. But then an exception would protect nothing.
+    # A category may be empty today. But then an exception would protect nothing. And if
+    # it is all that was to move, the exceptions that are left would mean "clear the rest".
     empty = {text: fate for text, found, fate in wishes if found == Referent(Scope.CATEGORY)}
+    moved = [found for _, found, fate in wishes if fate is not Usual.STAYS]
     for text, fate in empty.items():
-        if fate is Usual.STAYS or not any(map(scene.members, referents)):
+        if fate is Usual.STAYS or not any(map(scene.members, moved)):
             raise absent(text)
     for text, referent, _ in wishes:
         if referent.scope is Scope.CATEGORY:
