@@ -52,6 +52,7 @@ def follow(page, folder):
     return ran
 
 
+WALKTHROUGHS = {"tutorial", "tutorial-arms", "connect", "python", "on-duty"}
 NOT_FOLLOWED = {"arm", "language", "ros", "sight", "worlds"}
 
 
@@ -60,7 +61,7 @@ NOT_FOLLOWED = {"arm", "language", "ros", "sight", "worlds"}
 )
 def test_a_page_works_as_written(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    assert follow(ROOT / "docs" / f"{page}.md", tmp_path)
+    assert follow(ROOT / "docs" / f"{page}.md", tmp_path) >= (3 if page in WALKTHROUGHS else 1)
 
 
 def test_the_page_on_adding_a_world_works_as_written(tmp_path, monkeypatch):
