@@ -68,7 +68,7 @@ def guard(
         adapter.amend(contracts_of(rig.tools()))
         has_checks = any_caller or safety.forbidden or safety.confirm
         views = ToolBindings(adapter, rig.tools()).views if has_checks else ()
-        frames = Frames(adapter.look.lag, Settings.settle_seconds, rig.clock.now())
+        frames = Frames(adapter.look.lag, None, rig.clock.now())
         tracker = Tracker(adapter, views, risk, frames)
         if memory:
             tracker.remember(memory.objects, memory.values)

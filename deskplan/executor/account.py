@@ -144,8 +144,8 @@ def _is_late(plans: PlanManager, failures: Sequence[Failure]) -> bool:
 
 
 def cause_of_overrun(failures: Sequence[Failure]) -> Cause:
-    """What used up a budget. With no failure to blame, the plan was too long for it."""
-    return _commonest([failure.cause for failure in failures]) if failures else Cause.PLAN_WRONG
+    """What used up a budget. With no failure to blame, no layer broke."""
+    return _commonest([failure.cause for failure in failures]) if failures else Cause.UNANTICIPATED
 
 
 def _commonest(causes: Sequence[Cause]) -> Cause:

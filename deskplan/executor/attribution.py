@@ -24,7 +24,7 @@ _REPORTED = {
     Status.OK: "It reported success",
     Status.FAILED: "It reported failure",
     Status.TIMEOUT: "It did not end in time",
-    Status.UNANSWERED: "It did not end in time",
+    Status.UNANSWERED: "No reply came",
 }
 
 
@@ -106,8 +106,10 @@ def _attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
             f"{step.action} keeps reporting success without its effect {attempt.habitual_miss}. "
             f"Check that effect in the domain: {contrast}.",
         )
+    # A step that only hopes to find something has no effects to set against its reply.
+    shown_too = f": {contrast}" if predicted or attempt.ruling.worked else ""
     return blame(
-        attempt.ruling.detail or Detail.FALSE_REPORT, f"{_REPORTED[reply.status]}: {contrast}."
+        attempt.ruling.detail or Detail.FALSE_REPORT, f"{_REPORTED[reply.status]}{shown_too}."
     )
 
 

@@ -82,7 +82,7 @@ class Camera:
             if (silences := silences + (reply.status is Status.UNANSWERED)) > 1:
                 break
             if QUICK_TRIES <= tries < LOOK_TRIES:
-                self._channel.wait(self._channel.settings.settle_seconds / LOOK_TRIES)
+                self._channel.wait(self.frames.settle_seconds / LOOK_TRIES)
             view = next(self._views)
         reason = f"look keeps failing: {reply.text or reply.status}"
         raise Halt("stopped", reason, Cause.SKILL_FAILED, exit_status=3)

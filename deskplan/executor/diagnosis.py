@@ -8,7 +8,7 @@ class Cause(StrEnum):
     SKILL_FAILED = "skill_failed"  # the precondition held and the postcondition did not
     PLAN_WRONG = "plan_wrong"  # every contract held and the goal does not
     WORLD_MODEL_WRONG = "world_model_wrong"  # a fact stopped being true
-    UNANTICIPATED = "unanticipated"  # an interruption, or a rig that died
+    UNANTICIPATED = "unanticipated"  # an interruption, a rig that died, or too small a budget
 
 
 class Detail(StrEnum):

@@ -48,6 +48,7 @@ class Dispatcher:
             monitors.channel,
         )
         self._misses: Counter[tuple[str, str]] = Counter()  # in a row, by operator and predicate
+        self._watched_in_vain: set[Step] = set()
 
     def prepare(self, step: Step, seconds: float | None = None) -> tuple[str, Mapping[str, object]]:
         arguments = self._adapter.arguments(step, self._belief)
@@ -78,9 +79,13 @@ class Dispatcher:
         skill, reply = self._adapter.skills[flight.step.action], flight.heard
         if reply.status is Status.REFUSED or (skill.reversible and not reply.ok):
             return 0.0
-        current = skill.reversible and self.speaks_for_itself(flight)
-        may_be_late = not (self._monitors.camera.frames.are_dated or current)
-        return skill.contract.settle + self._channel.settings.settle_seconds * may_be_late
+        frames = self._monitors.camera.frames
+        if frames.are_dated or (skill.reversible and self.speaks_for_itself(flight)):
+            return skill.contract.settle
+        # Until an effect has been timed, nothing says that the camera is not very late.
+        is_untimed = frames.slowest is None and flight.step not in self._watched_in_vain
+        wary = is_untimed or (reply.ok and not skill.reversible)
+        return skill.contract.settle + frames.patience(wary)
 
     def examine(self, flight: Flight, effects: Effects, shown: Observation | None) -> Attempt:
         """Bring the belief up to date after a call. The reply suggests; the looks decide.
@@ -99,7 +104,9 @@ class Dispatcher:
         evident = [v for v in predicted if belief.last_read(v) > looks or v in claims]
         seen = (not predicted and numbers.seen()) or self._seen(step, reply, predicted, evident)
         ruling = TABLE[reply.status, seen]
-        self._record(step, reply, seen, before)
+        self._record(flight, seen, before)
+        if not (predicted or effects.shifts or self.interlock.guards(step)):
+            self._unresolved.pop(step, None)  # it promises nothing, so nothing is in doubt
         if ruling.worked:
             belief.presume({v: to for v, to in predicted.items() if belief.value(v) != to}, step)
 
@@ -129,10 +136,7 @@ class Dispatcher:
     def _watch(self, flight: Flight, effects: Values, seen: Observation | None) -> list[Surprise]:
         belief, monitors, channel = self._belief, self._monitors, self._channel
         step, call, reply, camera = flight.step, flight.call, flight.heard, monitors.camera
-        settle, contract = (
-            channel.settings.settle_seconds,
-            self._adapter.skills[step.action].contract,
-        )
+        settle, contract = camera.frames.settle_seconds, self._adapter.skills[step.action].contract
         if reply.ok:
             belief.presume(effects, set_by=step)
         odds = UNSETTLED if reply.ok and contract.settle else ODDS[reply.status]
@@ -193,13 +197,16 @@ class Dispatcher:
         self._unresolved[step] += reply.status is Status.FAILED
         return rule_of(reply) == "precondition" or self._unresolved[step] >= FAILURES_TO_INFER
 
-    def _record(self, step: Step, reply: Reply, seen: Seen, before: Situation) -> None:
+    def _record(self, flight: Flight, seen: Seen, before: Situation) -> None:
         """Keep what a later call of the step must allow for."""
+        step, reply = flight.step, flight.heard
         ruling = TABLE[reply.status, seen]
         in_doubt = ruling.again.is_in_doubt_for(self._adapter.skills[step.action])
         if ruling.worked:
             self.interlock.undo(step, before)
             self.inferred += [step] * (step in self._unresolved and not reply.ok)
+        elif self.patience(flight):
+            self._watched_in_vain.add(step)
         if in_doubt:
             self.interlock.claim(step, before, ruling.worked)
         if not ruling.worked and (in_doubt or (seen is Seen.HIDDEN and reply.status in UNKNOWN)):

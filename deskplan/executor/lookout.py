@@ -89,7 +89,7 @@ class Lookout:
 
     def _look_due(self, flight: Flight) -> float:
         """On the rig's clock."""
-        call, settle = flight.call, self._channel.settings.settle_seconds
+        call, settle = flight.call, self._camera.frames.settle_seconds
         if flight.reply:
             patience = self._patience(flight)
             due = min(patience, next_poll(flight.polled_at, patience)) if flight.polls else 0
@@ -167,7 +167,7 @@ class Lookout:
     def _patience(self, flight: Flight) -> float:
         """Seconds from its reply."""
         assert flight.reply
-        settle = self._channel.settings.settle_seconds
+        settle = self._camera.frames.settle_seconds
         if flight.reply.status is Status.REFUSED:
             return 0.0
         if flight.reply.status is Status.UNANSWERED and not flight.cancelled:

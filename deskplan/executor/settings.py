@@ -22,8 +22,8 @@ class Settings:
     max_seconds: float | None = _setting(None, "Robot time. Default: 600 + 120 a step.")
     risk: float = _setting(0.005, "How likely a run may be to say done falsely.")
     skill_timeout: float | None = _setting(None, "Seconds. Overrides every skill's timeout.")
-    settle_seconds: float = _setting(
-        5.0, "How long to watch for a step's effects before doubting it."
+    settle_seconds: float | None = _setting(
+        None, "How long to watch for a step's effects before doubting it. Default: 5 to 30."
     )
     time_unit: float = _setting(1.0, "Seconds in one unit of PDDL time.")
     serial: bool = _setting(False, "Allow only one call at a time.")

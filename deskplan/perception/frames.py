@@ -8,6 +8,9 @@ JITTER = 0.015  # seconds by which two ages of one frame may disagree
 FRAMES_TO_SETTLE = 125  # so that at the default settling time, a frame is a 25th of a second
 LONGEST_FRAME = 1.0
 LONGEST_POLL = 0.25
+SETTLE_SECONDS = 5.0  # unless the user gives another
+WARY_SECONDS = 15.0
+LONGEST_WATCH = 30.0
 
 
 class Delay(NamedTuple):
@@ -32,7 +35,9 @@ class Frames:
     is learnt from how long effects take to show.
     """
 
-    def __init__(self, lag: float | None, settle_seconds: float, now: float) -> None:
+    def __init__(self, lag: float | None, settle_seconds: float | None, now: float) -> None:
+        self._is_told = settle_seconds is not None
+        self.settle_seconds = SETTLE_SECONDS if settle_seconds is None else settle_seconds
         self.still_since = self.advanced_at = now
         self.noisy = False  # so a repeated frame could repeat an error
         self.slowest: Delay | None = None
@@ -40,7 +45,7 @@ class Frames:
         self._lag, self._learnt_lag = lag, 0.0
         self._ages: deque[float] = deque(maxlen=8)
         self._delays: deque[Delay] = deque(maxlen=8)
-        self._shortest_frame = min(settle_seconds / FRAMES_TO_SETTLE, LONGEST_FRAME)
+        self._shortest_frame = min(self.settle_seconds / FRAMES_TO_SETTLE, LONGEST_FRAME)
         self._last: dict[str, _Frame] = {}  # by view
         self._took = 0.0  # by the last look, whose age includes it
         self._newest = -float("inf")
@@ -55,6 +60,13 @@ class Frames:
         if self.are_dated:
             return min(self._ages, default=self._lag or 0.0)
         return self._learnt_lag
+
+    def patience(self, wary: bool) -> float:
+        """Seconds after a reply, for which an undated look may yet be from before it."""
+        if self._is_told:
+            return self.settle_seconds
+        learnt = SETTLE_SECONDS + 2 * (self.slowest.over if self.slowest else 0.0)
+        return min(max(learnt, WARY_SECONDS * wary), LONGEST_WATCH)
 
     def moved(self, now: float) -> None:
         self.still_since = self.advanced_at = now

@@ -1,5 +1,6 @@
 """Cameras that show the past, and effects that take their time. The clock is virtual."""
 
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -56,7 +57,41 @@ def test_a_late_camera_causes_no_second_dose_and_no_blame(tmp_path, lag, stall, 
         assert (result.outcome, result.failures, lab.doses) == ("done", (), ["dose a", "dose b"])
 
 
-@pytest.mark.parametrize("lag", [0.033, 2])
+@pytest.mark.parametrize("lag", [6, 14])
+def test_nor_does_one_that_is_later_than_anyone_would_expect(tmp_path, lag):
+    lab = LateLab(lag)
+    result = deskplan.solve(*write_task(tmp_path), rig=lab.rig)
+    assert (result.outcome, result.failures, lab.doses) == ("done", (), ["dose a", "dose b"])
+
+
+def test_a_prompt_camera_that_stalls_after_a_dose_causes_no_second_one(tmp_path):
+    class Stalling(LateLab):
+        def dose(self, t):
+            super().dose(t)
+            self.next_frame = self.clock.now() + 12
+
+    lab = Stalling(0)
+    result = deskplan.solve(*write_task(tmp_path), rig=lab.rig)
+    assert (result.outcome, result.failures, lab.doses) == ("done", (), ["dose a", "dose b"])
+
+
+@pytest.mark.parametrize("settle_seconds, watches", [(None, [15, 5]), (2, [2, 2])])
+def test_only_the_first_watch_of_an_untimed_camera_is_long_unless_told(
+    tmp_path, settle_seconds, watches
+):
+    times = []
+
+    class Limp(LateLab):
+        def take(self, t):
+            times.append(self.clock.now())
+            if len(times) > 2:
+                super().take(t)
+
+    deskplan.solve(*write_task(tmp_path), rig=Limp(0).rig, settle_seconds=settle_seconds)
+    assert [round(later - earlier) for earlier, later in pairwise(times[:3])] == watches
+
+
+@pytest.mark.parametrize("lag", [0.033, 2, 9])
 def test_a_dose_that_reports_failure_and_shows_late_is_not_repeated(tmp_path, lag):
     class Modest(LateLab):
         def dose(self, t):

@@ -133,6 +133,10 @@ def test_a_spent_budget_is_an_outcome_with_one_cause():
         assert "budget" in outcome.reason and outcome.unmet
 
 
+def test_a_budget_that_is_merely_too_small_is_no_layers_fault():
+    assert Desk(grasp_p=1).solve(max_calls=5).cause == "unanticipated"
+
+
 def test_an_interruption_is_reported_as_stopped():
     def interrupt(call, rig):
         raise KeyboardInterrupt

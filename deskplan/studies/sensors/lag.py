@@ -13,7 +13,7 @@ from deskplan.studies.sensors.rehearsal import figures, rehearse
 from deskplan.worlds.pddl.dials import PddlDials
 
 BANDS = tuple(pairwise((0, 0, 0.033, 0.3, 1, 3)))  # seconds
-LONG = ((5, 10),)  # longer than a step's effects are waited for, unless the lag is declared
+LONG = ((3, 15), (15, 30))  # the second outlasts the watch for a step's effects
 DECLARATIONS = UNDECLARED, BY_AGE, BY_LAG = "undeclared", "age", "look.lag"
 STALL_P = 0.3
 COLUMNS = ("task", "setting", "success", "false_done", "twice", "blamed", "logged", "robot_seconds")

@@ -31,6 +31,10 @@ def test_a_room_is_not_given_up_because_its_first_viewpoint_could_not_confirm_a_
     assert RandomHouse()(191_000_914).passed
 
 
+def test_a_search_that_times_out_and_then_meets_shut_doors_is_not_taken_to_have_worked():
+    assert RandomHouse()(192_000_018).passed
+
+
 def test_random_houses_have_from_4_to_20_rooms():
     assert {len(random_house(seed).rooms) for seed in range(100)} == set(range(4, 21))
 
