@@ -28,6 +28,7 @@ class Dialogue:
     model: Model
     ask: Clarify | None = None
     notes: list[str] = field(default_factory=list)  # what was assumed, for the read-back
+    unused: list[str] = field(default_factory=list)  # its words of which the goal makes nothing
 
     @property
     def one_line(self) -> str:
@@ -46,7 +47,3 @@ class Dialogue:
     def confirm(self, doubt: str, question: str) -> None:
         if self.choose(doubt, question, ("yes", "no")) == "no":
             raise NoGoal(doubt, "Could you say it another way?")
-
-    def confirm_without(self, words: Sequence[str], reading: str) -> None:
-        """The instruction has these words, and the goal makes nothing of them."""
-        self.confirm(f"You mention {listing(words)}.", f"{reading} Is that right?")

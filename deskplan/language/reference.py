@@ -119,12 +119,16 @@ class Scene:
         within = [kind for kind in self.kinds if has_words(words, kind)]
         if len(within) > 1 or has_words(words, "other"):
             return within
-        for kind in get_close_matches(words, self.kinds, 1, NEAR):
-            if misspells(words, kind, model=model):
-                return [kind]
+        if misspelt := self._misspelt(words, model):
+            return [misspelt]
         alike = within or [kind for kind in self.kinds if resembles(words, kind)]
         narrower = [kind for kind in alike if counts_as(words, kind, model=model)]
         return narrower or list(sort_into([words], self.kinds, model))
+
+    def _misspelt(self, words: str, model: Model, ending: str = "") -> str | None:
+        kinds = {kind + ending: kind for kind in self.kinds}
+        near = get_close_matches(words, kinds, 1, NEAR)
+        return kinds[near[0]] if near and misspells(words, near[0], model=model) else None
 
     def _kinds_called(self, words: str) -> tuple[str, ...]:
         known = dict.fromkeys([*self.kinds, *(kind for t in self.things for kind in t.kinds)])
@@ -167,6 +171,11 @@ class Scene:
         unsorted = [kind for kind in self.kinds if kind not in settled]
         for kind, text in categorise(unsorted, list(groups), dialogue.model).items():
             groups[text] = groups[text]._replace(names=(*groups[text].names, kind))
+        for text in [text for text, referent in groups.items() if not referent.names]:
+            words = Mention.read(text).words
+            if meant := self._misspelt(words, dialogue.model, "s" * words.endswith("s")):
+                dialogue.notes.append(f"I take {words!r} to mean {meant}.")
+                groups[text] = Referent(Scope.KIND, (meant,))
         return groups
 
     def _pick(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from deskplan.language.bounds import NUMBER, RELATION, RELATIONS
 from deskplan.language.client import Model
 from deskplan.language.mention import has_words
 from deskplan.language.orders import MAX_SUBJECTS
@@ -15,8 +16,6 @@ from deskplan.language.replies import PHRASE, Message, list_of, one_of, primer, 
 
 MAX_STATEMENTS = 12
 MAX_OBJECTS = 6
-RELATION, NUMBER = "relation", "number"
-RELATIONS = {"less than": "<", "at most": "<=", "exactly": "=", "at least": ">=", "more than": ">"}
 
 
 class Statement(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
+from deskplan.errors import listing
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.mention import has_words, words_of
 from deskplan.language.orders import Order, Phrasebook
@@ -27,8 +28,8 @@ def translate(
     orders = phrasebook.read(dialogue)
     understood = goal_of(orders)
     reading = " ".join([understood.reading, *dict.fromkeys(dialogue.notes)])
-    if dropped := _dropped(salient, dialogue.instruction, orders):
-        dialogue.confirm_without(dropped, reading)
+    if unused := [*dialogue.unused, *_dropped(salient, dialogue.instruction, orders)]:
+        dialogue.confirm(f"You mention {listing(unused)}.", f"{reading} Is that right?")
     return understood._replace(reading=reading)
 
 

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from deskplan.errors import listing
-from deskplan.language.client import Model
+from deskplan.language.bounds import as_worded
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.judgements import says_the_same
 from deskplan.language.mention import has_words, words_of
@@ -59,7 +59,7 @@ class Vocabulary(NamedTuple):
     def read(self, dialogue: Dialogue) -> list[Order]:
         with_bounds = any(form.is_number for form in self.forms)
         statements = statements_in(dialogue.one_line, dialogue.model, with_bounds)
-        fitted = {each.text: self._orders(each, dialogue.model) for each in statements}
+        fitted = {each.text: self._orders(each, dialogue) for each in statements}
         if unfit := [repr(text[:200]) for text, orders in fitted.items() if not orders]:
             doubt = f"I found no way to make {listing(unfit)} a goal for this robot."
             if not any(fitted.values()):
@@ -67,7 +67,7 @@ class Vocabulary(NamedTuple):
             dialogue.confirm(doubt, f"Shall I leave out {listing(unfit)}, and do the rest?")
         return [order for orders in fitted.values() for order in orders]
 
-    def _orders(self, statement: Statement, model: Model) -> list[Order]:
+    def _orders(self, statement: Statement, dialogue: Dialogue) -> list[Order]:
         """There are none if no form says what the statement does."""
         joined = " ".join(statement.objects)  # "table in kitchen" may be the kitchen-table
         spells = (has_words(joined, name) and has_words(name, joined) for name in self.names)
@@ -88,7 +88,8 @@ class Vocabulary(NamedTuple):
             return is_astray, -SequenceMatcher(None, said, sentence).ratio()
 
         for form, fields, sentence in sorted(readings, key=unlikeness)[:MAX_QUESTIONS]:
-            if _is_verbatim(said, sentence) or says_the_same(said, sentence, model=model):
+            if _is_verbatim(said, sentence) or says_the_same(said, sentence, model=dialogue.model):
+                fields = as_worded(fields, dialogue)
                 orders = [Order(form.verb, form.subject(s), fields) for s in statement.subjects]
                 return [*orders, *(Order(EXCEPT, words) for words in statement.exceptions)]
         return []

@@ -26,6 +26,7 @@ MEANINGS = {
     "stationery": ["pen", "ruler", "stapler"],
     "study things": ["pen", "book"],
     "biro": ["pen"],
+    "pnes": ["pens"],
     "basin": ["sink"],
     "Stifte ins Becken": "Pens in the sink",
     "red pen": ["pen"],
@@ -60,6 +61,11 @@ PENS = {"pen_1": "tray", "pen_2": "tray"}
     ("instruction", "given", "expected"),
     [
         ("pens in the tray, leave my mug", [("put", "all pens", "tray"), ("leave", "mug")], PENS),
+        (
+            "pnes in the tray, mug in the sink",
+            [("put", "all pnes", "tray"), ("put", "mug", "sink")],
+            PENS | {"mug_1": "sink"},
+        ),
         ("Put the pens away", [("tidy", "pens")], PENS),
         ("leave my mug", [("leave", "mug")], PENS | {"book_1": "top shelf"}),
         ("Tidy up", [("tidy", "all"), ("leave", "mug on desk")], PENS | {"book_1": "top shelf"}),
@@ -128,6 +134,7 @@ def test_orders_become_the_goal_that_was_meant(instruction, given, expected):
         ("deal with the pens", [("put", "pens", "desk")], "Where to?"),
         ("avoid pens in the tray", [("not put", "pens", "tray")], "Where instead?"),
         ("book in the tray or the sink", [("put", "book", "tray")], "You mention sink."),
+        ("book and mug: tray, sink", [("put", "book", "tray")], "You mention sink and mug."),
         ("all but the mug in the tray", [("leave", "mug")], "You mention tray."),
         (
             "pnes in the tray, leave my mug",  # the exception alone would clear the desk

@@ -151,6 +151,26 @@ def test_a_number_or_a_fact_with_no_arguments_can_be_asked_for():
     )
 
 
+@pytest.mark.parametrize(
+    ("instruction", "reading"),
+    [
+        ("Fill them to exactly 2.5.", "= 2.5"),
+        ("fill them to above 2.5", "> 2.5"),
+        ("fill them to no less than 2.5", ">= 2.5"),
+        ("fill them to 2.5, which is over 2 and below 2.55", ">= 2.5"),
+    ],
+)
+def test_a_bound_is_as_the_speaker_worded_it(instruction, reading):
+    full = statement(["all tanks"], "hold 2.5 or more", relation="at least", number=2.5)
+    assert hear(instruction, full, task=TANKS).reading == f"End with level of every tank {reading}."
+
+
+def test_a_bound_that_the_model_has_turned_round_raises_a_question():
+    full = statement(["all tanks"], "hold 2.5 or more", relation="at least", number=2.5)
+    declined = hear("never let them get below 2.5", full, task=TANKS)
+    assert declined.question == "Which is it? (less than 2.5 or at least 2.5)"
+
+
 def test_a_number_that_is_spoken_of_and_not_asked_for_raises_a_question():
     assert hear("work, to level 3", BUSY, task=TANKS).reason == "You mention level."
 

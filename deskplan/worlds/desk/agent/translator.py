@@ -32,7 +32,8 @@ def _goal(
     adapter: DeskAdapter, scene: Scene, dialogue: Dialogue, orders: Sequence[Order]
 ) -> Understood:
     orders = repaired(orders, adapter.rules, scene, dialogue)
-    unused = unused_bin(adapter.rules, dialogue.instruction, orders)
+    if unused := unused_bin(adapter.rules, dialogue.instruction, orders):
+        dialogue.unused.append(unused)
     placed = {order.subject for order in orders if order.verb != "not put"}
     orders = [order for order in orders if order.verb != "not put" or order.subject not in placed]
     referents = scene.resolve([order.subject for order in orders], dialogue)
@@ -54,11 +55,8 @@ def _goal(
     fates = _settle(((referent, fate) for _, referent, fate in wishes), dialogue)
     groups = {text: f for text, found, f in wishes if found.scope in (Scope.KIND, Scope.CATEGORY)}
     standing = Wishes(adapter, lambda: dialogue.model, fates, groups, [*scene.kinds])
-    understood = standing.understood(scene.things)
     dialogue.notes.extend(absent(text).reason for text in empty)
-    if unused:
-        dialogue.confirm_without([unused], understood.reading)
-    return understood
+    return standing.understood(scene.things)
 
 
 def _confirm_if_mixed(text: str, kinds: Sequence[str], rules: Rules, dialogue: Dialogue) -> None:

@@ -23,10 +23,10 @@ from deskplan.domain.formula import (
 )
 from deskplan.domain.task import Task
 from deskplan.errors import listing
+from deskplan.language.bounds import NUMBER, RELATION, RELATIONS
 from deskplan.language.dialogue import Dialogue, NoGoal
 from deskplan.language.orders import Order
 from deskplan.language.reference import Referent, Scene, Scope, Thing, absent
-from deskplan.language.statements import NUMBER, RELATION, RELATIONS
 from deskplan.language.translation import translate
 from deskplan.language.vocabulary import EXCEPT, NOT
 from deskplan.perception.adapter import Understood
