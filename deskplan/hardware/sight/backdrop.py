@@ -33,13 +33,6 @@ class Backdrop:
     def __init__(self, empty: Image) -> None:
         self._empty = empty
 
-    def foreground(self, image: Image, ignore: Mask | None = None) -> Mask:
-        """The pixels that show something new. None of them is in `ignore`."""
-        mask = np.zeros(image.shape[:2], bool)
-        for window, _, things in self._clusters(image, ignore):
-            mask[window] |= things
-        return mask
-
     def patches(self, image: Image, ignore: Mask | None = None) -> list[Patch]:
         """One patch for each thing. A thing that `ignore` cuts in two gives two."""
         return [

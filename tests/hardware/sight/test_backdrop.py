@@ -130,8 +130,8 @@ def test_what_is_ignored_is_left_out_and_what_is_beside_it_is_not():
     ignore = (arm != DESK).any(axis=2)
     image = ball(arm, (300, 311), 20, RED)
     assert_at(found(image, ignore=ignore), (300, 311))
-    mask = Backdrop(desk()).foreground(image, ignore)
-    assert (mask != (image == RED).all(axis=2)).sum() < 30
+    (patch,) = found(image, ignore=ignore)
+    assert patch.area == pytest.approx((image == RED).all(axis=2).sum(), rel=0.1)
     assert found(image, ignore=np.ones_like(ignore)) == []
 
 
@@ -141,7 +141,7 @@ def test_only_what_has_arrived_in_a_bin_is_new():
 
 
 def test_a_covered_lens_is_not_a_clear_desk():
-    assert Backdrop(three_things()).foreground(np.zeros_like(desk())).any()
+    assert found(np.zeros_like(desk()), three_things())
 
 
 def test_a_crop_shows_the_thing_without_its_neighbour():
