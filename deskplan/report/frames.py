@@ -20,7 +20,7 @@ class Call:
     request: events.Calling
     began: float  # on the robot's clock
     reply: events.Replied | None = None  # None: the journal ends before it came
-    ended: float | None = None
+    ended: float | None = None  # with no reply: when the run was cut short
 
     def close(self, reply: events.Replied, ended: float) -> None:
         """A reply may list a whole scene. All that is kept of that is a line of text."""
@@ -55,6 +55,7 @@ class Frame:
     arguments: tuple[str, ...] = ()
     took_effect: bool | None = None  # None: it was never judged, or the looks could not tell
     is_cancelled: bool = False
+    is_in_doubt: bool = False  # it was judged, and may have done what cannot be undone
     # Of a scheduled run.
     lane: str | None = None
     until: float = 0.0

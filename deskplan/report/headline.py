@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from deskplan.errors import counted, listing
+from deskplan.errors import INTERRUPTED, counted, listing
 from deskplan.executor.diagnosis import Cause, Detail
 from deskplan.executor.events import Failure, Outcome
 from deskplan.executor.ladder import Rung
@@ -15,7 +15,6 @@ IN_WORDS = {
     Cause.SKILL_FAILED: "a skill failed",
     Cause.PLAN_WRONG: "the plan was wrong",
     Cause.WORLD_MODEL_WRONG: "the world was not as believed",
-    Cause.UNANTICIPATED: "something outside the task broke in",
 }
 
 
@@ -33,6 +32,8 @@ def headline(replay: Replay) -> Headline:
         waiting = [last.label] * any(call.reply is None for call in last.calls)
         if replay.is_scheduled:
             waiting = [frame.label for frame in replay.frames if frame.is_in_flight]
+        if not waiting and (replay.is_paused or replay.at_rest):
+            return _waiting(replay)
         where = f"while waiting for {listing(waiting)}" if waiting and last.number else "here"
         reason = f"The journal ends {where}. The run is still going, or its process was killed."
         return Headline("open", "Unfinished", reason, last)
@@ -43,10 +44,20 @@ def headline(replay: Replay) -> Headline:
         mishaps = " ".join(_mishaps(replay))
         return Headline("good", "Done", mishaps or "Every step went as predicted.", first)
     title = end.outcome.capitalize()
-    if end.cause and end.outcome != "refused":
-        title += f": {IN_WORDS[end.cause]}"
     frame, failure = _decisive(replay, end) or (last, None)
-    return Headline("bad", title, end.reason or "", frame, failure)
+    if failure and end.outcome != "refused":
+        title += f": {IN_WORDS[failure.cause]}"
+    is_met = end.exit_status == INTERRUPTED and replay.at_rest and not end.unmet
+    return Headline("open" if is_met else "bad", title, end.reason or "", frame, failure)
+
+
+def _waiting(replay: Replay) -> Headline:
+    title, state = "Paused", "paused"
+    if not replay.is_paused and (account := replay.at_rest):
+        title = "On duty"
+        state = "at rest, with its goal " + ("met" if account.outcome == "done" else "unmet")
+    reason = f"The journal ends with the run {state}. It is still so, or its process was killed."
+    return Headline("open", title, reason, replay.frames[-1])
 
 
 def _mishaps(replay: Replay) -> Iterator[str]:

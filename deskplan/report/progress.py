@@ -70,6 +70,8 @@ def _fate(step: Step, tries: Sequence[Frame]) -> Fate:
             tone, text = "failed", f"failed {sum(each.fate == 'failed' for each in tries)}×"
         case "cancelled":
             tone, text = "", "cancelled"
+        case _ if last.is_in_doubt and not last.is_unanswered:
+            tone, text = "failed", "in doubt"
         case _:
             tone, text = "", "no reply" if last.is_unanswered else "not judged"
     return Fate(tone, text, last.number)

@@ -29,6 +29,8 @@ class Replay:
         self.commands: set[str] = set()  # of its servers, to be kept off the page
         self.goal: str | None = None
         self.outcome: events.Outcome | None = None
+        self.at_rest: events.Outcome | None = None  # on duty, with nothing to do since
+        self.is_paused = False
         self.verdict: events.Graded | None = None
         self.began = ""  # the date and time, if the journal has them
         self.seconds = 0.0
@@ -100,6 +102,8 @@ class Replay:
             case events.Reopened():
                 self._is_reopened, self._truth_is_current = True, False
                 self.commands.add(str(event.rig.get("mcp")))
+                for call in (call for call in self.calls if call.ended is None):
+                    call.ended = self.seconds
             case events.Calling():
                 self._call(event)
             case events.Cancelled() if event.id in self._calls:
@@ -108,8 +112,9 @@ class Replay:
                 owner.notes.append(f"Cancelled at {event.at:.1f} s. {event.reason}")
             case events.Replied() if event.id in self._calls:
                 _, call = self._calls[event.id]
-                self.seconds = event.at if self.is_scheduled else self.seconds + event.seconds
-                call.close(event, self.seconds)
+                ended = event.at if self.is_scheduled else self.seconds + event.seconds
+                call.close(event, ended)
+                self.seconds = max(self.seconds, ended)
                 frame.until = self.seconds
                 if call.request.step and event.status == "ok" and self._truth_may_stop:
                     frame.has_truth = self._truth_is_current = False
@@ -131,6 +136,7 @@ class Replay:
                 owner = self._owner(event)
                 if event.monitor == "postcondition" and owner is self._presumed:
                     self._judge(owner, False)
+                self.at_rest = None
                 owner.failures.append(event)
                 owner.failed_at.append(self.seconds)
             case events.Asked():
@@ -138,7 +144,13 @@ class Replay:
             case events.Resumed():
                 frame.notes += [f"The run was resumed here. {_date(time)}".strip(), *event.gap]
             case events.GoalSet():
-                self.goal = event.reading
+                self.goal, self.at_rest = event.reading, None
+            case events.Paused():
+                self.is_paused = event.paused
+                frame.notes.append("Paused." if event.paused else "Told to go on.")
+            case events.Settled():
+                self.at_rest = event.account
+                frame.notes.append(f"Came to rest: {event.account.outcome}.")
             case events.Outcome():
                 self.outcome = event
                 if not self.is_scheduled:  # there may have been a wait since the last call
@@ -163,6 +175,7 @@ class Replay:
             frame.has_truth = self._truth_is_current
             self.frames.append(frame)
         if request.step:
+            self.at_rest = None
             frame.action, frame.arguments = step = Step(request.step[0], request.step[1:])
             if self.is_scheduled:
                 frame.lane, frame.until = self.lanes.of(request.step), self.seconds
@@ -179,6 +192,7 @@ class Replay:
             self.frames[-1].changed[show(fluent)] = Thing({"": f"{value:g}"}), Thing({})
         if found := self._calls.get(event.concludes or event.doubts or ""):
             self._judged = frame = found[0]
+            frame.is_in_doubt = bool(event.doubts)
             if may_be_version_1 and not event.took_effect:  # only a failure says that it did not
                 self._presumed = frame
             self._judge(frame, None if event.doubts else event.took_effect or may_be_version_1)

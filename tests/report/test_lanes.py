@@ -130,3 +130,13 @@ def test_a_name_stays_text_on_the_chart(tmp_path, visit):
     journal = tmp_path / JOURNAL
     journal.write_text(journal.read_text().replace('"left"', f'"{name}"'))
     assert name in visit(tmp_path).locator("#chart .name").all_inner_texts()
+
+
+def test_a_step_that_a_crash_cut_short_is_drawn_only_as_far_as_the_crash(tmp_path):
+    solve(*BAKERY, out=tmp_path)
+    lines = (tmp_path / JOURNAL).read_text().splitlines(keepends=True)
+    last = max(at for at, line in enumerate(lines[: len(lines) // 2]) if '"step":[' in line)
+    (tmp_path / JOURNAL).write_text("".join(lines[: last + 1]))
+    resume(tmp_path)
+    page = write_report(tmp_path).read_text()
+    assert set(re.findall(r"--rows: (\d+)", page)) == {"1"}

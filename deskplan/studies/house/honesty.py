@@ -137,10 +137,10 @@ class _Record:
         return bool(self._last["robot"]["docked"])
 
     def unscanned(self, room: str) -> bool:
-        return room in self._rooms and not any(self._scans(room))
+        return room in self._rooms and not (any(self._scans(room)) or room in self._stocked)
 
     def part_scanned(self, room: str) -> bool:
-        return any(self._scans(room)) and not self._in_full(room)
+        return room in self._rooms and not (self.unscanned(room) or self._in_full(room))
 
     def unexplored(self) -> bool:
         return not self._explored() or not all(room["reachable"] for room in self._rooms.values())

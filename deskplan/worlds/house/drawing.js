@@ -121,6 +121,8 @@ function rectangle({ x, y }, className) {
 function drawRoom(room, labels) {
   const fits = Math.max(2, Math.floor(((room.x[1] - room.x[0]) * floor.scale) / 6.2));
   const middle = floor.project({ x: (room.x[0] + room.x[1]) / 2, y: (room.y[0] + room.y[1]) / 2 });
+  // Near the top wall, since the robot and its viewpoints keep to the middle.
+  middle.y = Math.min(middle.y, floor.project({ x: 0, y: room.y[1] }).y + 13);
   const state = ["restricted", "cut_off", "scanned"].find((flag) => room[flag]) ?? "";
   const name = shorten(room.name, fits);
   labels.avoid(middle, 3.1 * name.length, 7);

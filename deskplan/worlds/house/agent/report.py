@@ -35,7 +35,7 @@ def findings(mission: Mission) -> Iterator[str]:
 def blind_spots(known: Knowledge) -> Iterator[str]:
     for room in known.map.values():
         if not room.is_scanned:
-            yield say("part_scanned" if room.scans else "unscanned", room=room.name)
+            yield say("part_scanned" if room.scans or room.stocked else "unscanned", room=room.name)
     if not known.is_explored or not all(room.reachable for room in known.map.values()):
         yield say("unexplored")
 
