@@ -80,7 +80,8 @@ def _move(
     if not executor.frames.are_dated:
         yield check_lag(executor.frames.slowest, declared_lag)
     yield _check_coverage(outcome)
-    broken = {f.detail: f for f in outcome.failures if f.detail in BROKEN_PROMISES}
+    promised = (f for f in outcome.failures if f.detail in BROKEN_PROMISES)
+    broken = {((f.step or "").partition(" ")[0], f.detail): f for f in promised}  # one a skill
     for failure in broken.values():
         yield Finding("fail", failure.step or "effects", failure.evidence)
     if outcome.outcome == "done":

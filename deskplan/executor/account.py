@@ -10,6 +10,7 @@ from deskplan.executor.attribution import MOST_QUOTED
 from deskplan.executor.channel import Halt
 from deskplan.executor.diagnosis import Cause
 from deskplan.executor.events import Failure, Support
+from deskplan.executor.interlock import effects_of
 from deskplan.executor.losses import Loss
 from deskplan.executor.numeric_effects import reading
 from deskplan.executor.plans import PlanManager
@@ -76,13 +77,18 @@ def explain(
 ) -> Iterator[str]:
     """Each unmet part of the goal, with the best reason on record."""
     reasons = {name: s.reason for s in plans.shortfalls for name in s.subjects}
+    for_effect: dict[Formula, str] = {}  # the first step to be given up tells most
     for step, diagnosis in plans.given_up.items():
-        reasons |= dict.fromkeys(step.args[:1], f"gave up on {step}. {diagnosis.evidence}")
+        why = f"gave up on {step}. {diagnosis.evidence}"
+        reasons |= dict.fromkeys(step.args[:1], why)
+        for effect in effects_of(step, plans.situation):
+            for_effect.setdefault(effect, why)
     for part in unmet:
         omission = plans.dropped.get(part)
+        named = (reasons[name] for name in objects_in(part) if name in reasons)
         if omission and omission.limit:
             yield omission.reason
-        elif reason := next((reasons[name] for name in objects_in(part) if name in reasons), None):
+        elif reason := next(named, None) or for_effect.get(part):
             yield f"{part}: {reason}"
         elif omission:
             yield " ".join(

@@ -23,7 +23,7 @@ RULED_OUT = 0.01  # a chance that looks missed something
 _REPORTED = {
     Status.OK: "It reported success",
     Status.FAILED: "It reported failure",
-    Status.TIMEOUT: "It did not end in time",
+    Status.TIMEOUT: "It was cut short",
     Status.UNANSWERED: "No reply came",
 }
 
@@ -42,11 +42,10 @@ class Attempt(NamedTuple):
     sensed: bool = False  # the reply was itself an observation
     fruitless: bool = False  # it was called in a hope, and nothing was learnt
     unseen: Set[StateVariable] = frozenset()  # the predicted variables that no look could show
+    is_unsettled: bool = False  # the looks disagree on whether its effects are there
     looks_before: int = 0  # how many looks there had been when it was called
     mismatches: Sequence[Discrepancy] = ()
-    numbers: Sequence[
-        tuple[str, str | None]
-    ] = ()  # as predicted and as read, if that is all it does
+    numbers: Sequence[tuple[str, str | None]] = ()  # as predicted and as read, if no fact shows
 
     @property
     def missed(self) -> list[StateVariable]:
@@ -106,6 +105,9 @@ def _attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
             f"{step.action} keeps reporting success without its effect {attempt.habitual_miss}. "
             f"Check that effect in the domain: {contrast}.",
         )
+    if attempt.is_unsettled and attempt.ruling.detail:
+        evidence = f"{_REPORTED[reply.status]}: the looks disagree on whether {_quote(predicted)}."
+        return Diagnosis(attempt.ruling.detail, evidence, step.args, predicted, sure=False)
     # A step that only hopes to find something has no effects to set against its reply.
     shown_too = f": {contrast}" if predicted or attempt.ruling.worked else ""
     return blame(
@@ -157,6 +159,7 @@ def _detail_of(surprise: Surprise, change: Detail | None) -> Detail:
 _LEAD_IN = {
     Detail.GROUNDING: "The plan rested on a bad look",
     Detail.FALSE_REPORT: "An earlier step reported success",
+    Detail.TIMEOUT: "A step went on after its timeout",
     Detail.DRIFT: "The world changed by itself",
     Detail.SIDE_EFFECT: "Something changed that the last step should have left alone",
     Detail.STALE_MEMORY: "What was remembered is out of date",
@@ -179,12 +182,13 @@ def subjects_of(surprises: Iterable[Surprise]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for surprise in surprises for name in surprise.variable[1:]))
 
 
-def _contrast(predicted: Sequence[str], seen: Sequence[str]) -> str:
-    def quote(statements: Sequence[str]) -> str:
-        more = len(statements) - MOST_QUOTED
-        return ", ".join(statements[:MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
+def _quote(statements: Sequence[str]) -> str:
+    more = len(statements) - MOST_QUOTED
+    return ", ".join(statements[:MOST_QUOTED]) + (f" and {more} more" if more > 0 else "")
 
+
+def _contrast(predicted: Sequence[str], seen: Sequence[str]) -> str:
     if not seen:
-        return f"no look can show whether {quote(predicted)}"
-    found = f"found that {quote(seen)}"
-    return f"expected that {quote(predicted)}; {found}" if predicted else found
+        return f"no look can show whether {_quote(predicted)}"
+    found = f"found that {_quote(seen)}"
+    return f"expected that {_quote(predicted)}; {found}" if predicted else found

@@ -18,7 +18,8 @@ class OpenCall:
     began: float
     future: Future[Reply] | None = None  # while it overlaps others
     reply: Reply | None = None
-    ended: float = 0.0
+    came: float | None = None  # when the reply to a call that overlaps was there to be heard
+    ended: float = 0.0  # when it was heard
     was_cancelled: bool = False
     was_recalled: bool = False  # it was made before a crash
 

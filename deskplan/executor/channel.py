@@ -21,6 +21,8 @@ from deskplan.hardware.rig import STOP_SECONDS, Call, Reply, Rig, Status
 
 MOST_UNANSWERED = 5  # in a row, after which the rig is taken to be stuck
 LONGEST_WAIT = 3600.0  # at a stretch
+CALLED_OFF = "It was cancelled on request."
+MOMENT = 0.02  # seconds
 
 
 class Question(NamedTuple):
@@ -71,6 +73,7 @@ class Channel:
         self._prefix = os.urandom(6).hex()
         self._unanswered = 0
         self._waited = 0.0  # since the last call
+        self._held_since: dict[Future[Any], float] = {}  # by straggler, in real time
         self._thought_began = time.perf_counter()
 
     @property
@@ -135,6 +138,7 @@ class Channel:
             if overlaps:
                 call.future = started(self.rig, request)
                 call.began = self.now()  # the gate may have looked, or asked
+                call.future.add_done_callback(lambda _: setattr(call, "came", self.now()))
                 return call
             reply = checked(tool, lambda: self.rig.call(request))
         self.robot_seconds += reply.seconds
@@ -214,6 +218,19 @@ class Channel:
         if heed:
             self._check_orders()
 
+    def wait_for_stragglers(self, patience: float) -> None:
+        """For a moment, so that orders and other arms are not kept waiting meanwhile."""
+        began, stragglers = time.monotonic(), self.rig.stragglers()
+        self._held_since = {each: self._held_since.get(each, began) for each in stragglers}
+        for straggler, tool in stragglers.items():
+            if began - self._held_since[straggler] > patience:
+                reason = f"{tool} is still running, so nothing else was started."
+                raise Halt("stopped", reason, Cause.SKILL_FAILED, exit_status=3)
+        with self.waiting():
+            REAL_TIME.wait(stragglers, MOMENT)
+        self._count_wait(time.monotonic() - began, excused=True)
+        self._check_orders()
+
     def _alarms(self) -> list[Future[None]]:
         return [self._controls.stop_alarm] if self.rig.clock.is_real else []
 
@@ -244,14 +261,18 @@ class Channel:
             self._thought_began += time.perf_counter() - began
 
     def _close(self, call: OpenCall, reply: Reply) -> None:
+        if self.was_called_off(call) and not call.was_cancelled:
+            self.cancel(call, CALLED_OFF)
         call.reply, call.ended = reply, self.now()
         if (step := call.request.step) and not call.was_cancelled:
             self._unanswered = self._unanswered + 1 if reply.status is Status.UNANSWERED else 0
-        self._hear(call.id, reply, step or call.request.tool)
+        self._hear(
+            call.id, reply, step or call.request.tool, call.ended - (call.came or call.ended)
+        )
 
-    def _hear(self, call_id: str, reply: Reply, source: Step | str) -> None:
+    def _hear(self, call_id: str, reply: Reply, source: Step | str, ago: float = 0.0) -> None:
         status, data, text, seconds, picture = reply
-        album, at = self.album if self._on_record else None, self.elapsed
+        album, at = self.album if self._on_record else None, self.elapsed - ago
         name = album.keep(picture) if album and picture is not None else None
         self.emit(Replied(call_id, status, data, text, seconds, at, name))
         if reply.status is Status.ABORTED:

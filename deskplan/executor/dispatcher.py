@@ -11,7 +11,7 @@ from deskplan.executor.flights import Effects, Flight, under_way
 from deskplan.executor.interlock import Interlock
 from deskplan.executor.monitors import Monitors
 from deskplan.executor.numeric_effects import NumericEffects
-from deskplan.executor.outcomes import TABLE, Seen
+from deskplan.executor.outcomes import Ruling, Seen, rule
 from deskplan.executor.plans import PlanManager
 from deskplan.executor.watch import UNREPORTED, Watch, odds_after
 from deskplan.hardware.refusal import rule_of
@@ -84,8 +84,7 @@ class Dispatcher:
             return skill.contract.settle
         # Until an effect has been timed, nothing says that the camera is not very late.
         is_untimed = frames.slowest is None and flight.step not in self._watched_in_vain
-        wary = is_untimed or (reply.ok and not skill.reversible)
-        return skill.contract.settle + frames.patience(wary)
+        return skill.contract.settle + frames.patience(wary=is_untimed or not skill.reversible)
 
     def examine(self, flight: Flight, effects: Effects, shown: Observation | None) -> Attempt:
         """Bring the belief up to date after a call. The reply suggests; the looks decide.
@@ -97,18 +96,26 @@ class Dispatcher:
         version, looks, reveals = belief.version, belief.looks, skill.contract.reveals
         hopes, change = _split(effects.change, reveals)
         predicted, sensed = self._adapter.predict(change, belief), self._sensed(flight)
+        earlier = {variable: belief.value(variable) for variable in predicted}
         numbers = NumericEffects(belief.gauges, step, effects.shifts, reply.ok)
         surprises = self._watch(flight, predicted, sensed or shown)
         numbers.read(monitors.measure())
         claims = self._take_report(step, reply)
         evident = [v for v in predicted if belief.last_read(v) > looks or v in claims]
-        seen = (not predicted and numbers.seen()) or self._seen(step, reply, predicted, evident)
-        ruling = TABLE[reply.status, seen]
-        self._record(flight, seen, before)
+        unseen, measured = predicted.keys() - evident, numbers.seen()
+        seen = (not predicted and measured) or self._seen(step, reply, predicted, evident)
+        if seen is Seen.HIDDEN and measured is Seen.NOT_DONE and self.interlock.guards(step):
+            seen = Seen.TOO_EARLY  # the skill or the gauge is wrong, and no look can say which
+        ruling = rule(
+            reply.status, seen, is_partly_hidden=bool(unseen), may_be_moving=flight.may_be_moving
+        )
+        self._record(flight, seen, ruling, before)
         if not (predicted or effects.shifts or self.interlock.guards(step)):
             self._unresolved.pop(step, None)  # it promises nothing, so nothing is in doubt
         if ruling.worked:
             belief.presume({v: to for v, to in predicted.items() if belief.value(v) != to}, step)
+        elif reply.ok and seen is not Seen.IN_PART:  # its word on the rest is worth nothing
+            belief.presume({v: value for v, value in earlier.items() if v in unseen})
 
         # After a failure, check everything: the cause may lie outside the step's own effects.
         mismatches = numbers.conclude(ruling.worked)
@@ -127,10 +134,11 @@ class Dispatcher:
             habitual_miss=self._habitual_miss(step, change) if reply.ok else None,
             sensed=bool(sensed),
             fruitless=any(hopes) and belief.version == version,
-            unseen=predicted.keys() - evident,
+            unseen=unseen,
+            is_unsettled=seen is Seen.TOO_EARLY and bool(evident),
             looks_before=looks,
             mismatches=mismatches,
-            numbers=() if predicted or ruling.worked else numbers.contrast(),
+            numbers=() if evident or ruling.worked else numbers.contrast(),
         )
 
     def _watch(self, flight: Flight, effects: Values, seen: Observation | None) -> list[Surprise]:
@@ -159,6 +167,8 @@ class Dispatcher:
             if watch.at_stake and channel.recall(call.id, step):  # it has only now ended
                 camera.note_motion()
                 seen, flight.polled_at = None, 0.0
+            else:
+                flight.may_be_moving = not call.was_recalled
         is_timed = reply.ok and not (contract.settle or flight.polls or call.was_recalled)
         seconds = max(0.0, self.patience(flight) - flight.polled_at - 1e-9 * bool(flight.polls))
         watch = watch._replace(seconds=seconds, began=call.began if is_timed else None)
@@ -197,10 +207,9 @@ class Dispatcher:
         self._unresolved[step] += reply.status is Status.FAILED
         return rule_of(reply) == "precondition" or self._unresolved[step] >= FAILURES_TO_INFER
 
-    def _record(self, flight: Flight, seen: Seen, before: Situation) -> None:
+    def _record(self, flight: Flight, seen: Seen, ruling: Ruling, before: Situation) -> None:
         """Keep what a later call of the step must allow for."""
         step, reply = flight.step, flight.heard
-        ruling = TABLE[reply.status, seen]
         in_doubt = ruling.again.is_in_doubt_for(self._adapter.skills[step.action])
         if ruling.worked:
             self.interlock.undo(step, before)

@@ -46,6 +46,7 @@ class Flight:
     polls: int = 0  # since its reply
     polled_at: float = 0.0  # seconds after its reply
     cancelled: str = ""  # why
+    may_be_moving: bool = False  # it was given up on, and the rig cannot say that it has stopped
 
     @classmethod
     def of(cls, planned: Step, step: Step, duration: Number | None, state: Situation) -> "Flight":

@@ -27,7 +27,7 @@ class Interlock:
 
     def claim(self, step: Step, situation: Situation, worked: bool = False) -> None:
         """A plan may add to a number time after time, so that is claimed only while in doubt."""
-        for effect in _effects(step, situation) if self.guards(step) else ():
+        for effect in effects_of(step, situation) if self.guards(step) else ():
             if not worked or effect.predicate in situation.task.domain.predicates:
                 self.claims[effect] = step
 
@@ -36,16 +36,16 @@ class Interlock:
 
     def undo(self, step: Step, situation: Situation) -> None:
         """This step worked."""
-        for predicate, terms, positive in _effects(step, situation) if self.claims else ():
+        for predicate, terms, positive in effects_of(step, situation) if self.claims else ():
             self.claims.pop(Literal(predicate, terms, not positive), None)
 
-    def rival(self, step: Step, situation: Situation) -> Step | None:
-        """The earlier step that this one would repeat."""
-        for effect in _effects(step, situation) if self.claims and self.guards(step) else ():
+    def rival(self, step: Step, situation: Situation, for_good: bool = False) -> Step | None:
+        """The earlier step that this one would repeat. `for_good`: whatever is done before it."""
+        for effect in effects_of(step, situation) if self.claims and self.guards(step) else ():
             owner = self.claims.get(effect)
             if owner and not situation.holds(effect):
                 lasting = (effect.predicate, not effect.positive) not in self._possible
-                if lasting or self._are_alike(step, owner):
+                if lasting or (not for_good and self._are_alike(step, owner)):
                     return owner
         return None
 
@@ -54,7 +54,7 @@ class Interlock:
         return one.args == other.args and any({one.action, other.action} <= f for f in families)
 
 
-def _effects(step: Step, situation: Situation) -> list[Literal]:
+def effects_of(step: Step, situation: Situation) -> list[Literal]:
     """Those that outlast it. If there are none, each number that it changes stands for one."""
     found: dict[Fact, bool] = {}
     ends = (False, True) if situation.task.domain.operators[step.action].durative else (False,)

@@ -75,7 +75,7 @@ class Memory:
             self.unjudged[event.id] = Unjudged(Step(event.step[0], event.step[1:]), event)
 
     def note_reply(self, event: Replied) -> None:
-        self.elapsed = event.at
+        self.elapsed = max(self.elapsed, event.at)
         self.robot_seconds += event.seconds * (event.id not in self._overlapping)
         if call := self.unjudged.get(event.id):
             call.reply = Reply(event.status, event.data, event.text, event.seconds)

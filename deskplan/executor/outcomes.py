@@ -63,3 +63,13 @@ TABLE |= {(Status.UNANSWERED, seen): TABLE[Status.TIMEOUT, seen] for seen in See
 TABLE |= {
     (Status.REFUSED, seen): Ruling(seen is Seen.DONE, Detail.REFUSED, Again.NEVER) for seen in Seen
 }
+
+
+def rule(status: Status, seen: Seen, *, is_partly_hidden: bool, may_be_moving: bool) -> Ruling:
+    """The table's ruling, with more caution where the looks cannot have shown all that came."""
+    ruling = TABLE[status, seen]
+    if ruling.again is Again.UNLESS_BARRED and seen is Seen.IN_PART and is_partly_hidden:
+        return ruling._replace(again=Again.IF_HARMLESS)
+    if ruling.again is Again.FREELY and may_be_moving:
+        return ruling._replace(again=Again.UNLESS_BARRED)
+    return ruling

@@ -7,7 +7,7 @@ from deskplan.domain.expression import inexact
 from deskplan.domain.facts import Step
 from deskplan.executor import account
 from deskplan.executor.bindings import ToolBindings
-from deskplan.executor.channel import Halt
+from deskplan.executor.channel import CALLED_OFF, Halt
 from deskplan.executor.controls import was_held
 from deskplan.executor.diagnosis import Detail, Diagnosis
 from deskplan.executor.dispatcher import Dispatcher
@@ -52,6 +52,9 @@ class Pursuit:
         self.recovery = Recovery(monitors, plans, bindings, interlock)
         self._goal = GoalCheck(monitors, plans, self.recovery)
         self._failures_heeded = 0
+        self._is_held_up = (
+            False  # by a motion that outlived its timeout, and has not been looked at
+        )
 
     def take_a_turn(self) -> bool:
         """Call a skill, or learn something that changes the plan. False when neither is left."""
@@ -60,6 +63,8 @@ class Pursuit:
             self._attend(self.lookout)
         recovery.clarify_goal()
         plans.keep_valid()
+        if recovery.rule_out_repeats():
+            return True
         if plans.is_finished or (plans.steps and self._monitors.goal_is_due(plans.steps)):
             return not self._goal.stands()
         if (planned := plans.next_step()) is None:
@@ -68,6 +73,12 @@ class Pursuit:
                 reason = f"{plans.steps[0]} is next, and what it waits for will not come."
                 recovery.belief_failed(Diagnosis(Detail.GOAL_UNMET, reason), "scene")
                 plans.learn()
+        elif self._channel.rig.stragglers():
+            self._is_held_up, timeout = True, self._adapter.skills[planned.action].contract.timeout
+            self._channel.wait_for_stragglers(self._channel.settings.skill_timeout or timeout)
+        elif self._is_held_up:
+            self._is_held_up = False
+            self.look_afresh(Detail.TIMEOUT)
         elif self._is_safe_to_go_on(planned):
             step = recovery.stand_in_for(planned)
             self.publish()
@@ -159,7 +170,7 @@ class Pursuit:
             self.publish(None if step in dispatcher.interlock.unresolved else call_id)
             return False
         if self._channel.was_called_off(flight.call):
-            flight.cancelled = flight.cancelled or "It was cancelled on request."
+            flight.cancelled = flight.cancelled or CALLED_OFF
         lost = not (flight.heard.ok or flight.cancelled) and plans.lacks(flight)
         effects, recovery.last_step = flight.effects(plans.situation), step
         stranded = plans.stranded_by(flight)
@@ -209,11 +220,11 @@ class Pursuit:
                 done.append(flight.step)
         return done
 
-    def look_afresh(self) -> None:
+    def look_afresh(self, change: Detail = Detail.DRIFT) -> None:
         """After a time in which nobody looked."""
         self._monitors.camera.frames.moved(self._channel.now())
         self._monitors.look()
-        self.recovery.scene_changed(self._monitors.scene(thorough=True), "scene", Detail.DRIFT)
+        self.recovery.scene_changed(self._monitors.scene(thorough=True), "scene", change)
         self.plans.reconsider()
 
     def publish(

@@ -22,6 +22,8 @@ from deskplan.perception.observation import NOTHING, StateVariable
 from deskplan.perception.surprise import Surprise
 
 CALLS_AGAIN = RUNGS[: RUNGS.index(Rung.ASK)]  # the rungs that may repeat a step unasked
+RIVAL = "{} may already have taken effect, and cannot be undone."
+NO_YES = "A second try needs a person's yes."
 MOST_UNANSWERED = 2  # for one step: each costs a whole timeout, with an arm that may be moving
 
 
@@ -45,6 +47,7 @@ class Recovery:
         self._tries: Counter[Step] = Counter()
         self._unanswered: Counter[Step] = Counter()
         self._asked: set[StateVariable] = set()
+        self._vetted = 0  # the number of a plan
 
     def stand_in_for(self, step: Step) -> Step:
         """The step to call: its substitute while the ladder is on that rung, or else itself."""
@@ -83,7 +86,10 @@ class Recovery:
         elif rung is Rung.REPLAN:
             self._plans.avoid(step)
         elif rung is Rung.STOP or (rung is Rung.ASK and not self._told_to_go_on(diagnosis)):
-            self._abandon(step, attempt, diagnosis)
+            why = f"{diagnosis.evidence} It cannot be undone. {NO_YES}"
+            self._abandon(
+                step, attempt, replace(diagnosis, evidence=why) if dangerous else diagnosis
+            )
         elif rung is Rung.ASK:
             self._interlock.release(attempt.step)
 
@@ -91,12 +97,29 @@ class Recovery:
         """A step that could do a second time what cannot be undone needs a person's yes."""
         if (rival := self._interlock.rival(step, self._plans.situation)) is None:
             return True
-        evidence = f"{rival} may already have taken effect, and cannot be undone."
-        if self._channel.ask(Question(f"{evidence} Run {step}?", ("yes", "no"))) == "yes":
+        if (
+            self._channel.ask(Question(f"{RIVAL.format(rival)} Run {step}?", ("yes", "no")))
+            == "yes"
+        ):
             self._interlock.release(rival)
         else:
-            self._plans.give_up(planned, Diagnosis(Detail.TIMEOUT, evidence, step.args))
+            self._bar(planned, rival)
         return False
+
+    def rule_out_repeats(self) -> bool:
+        """Those of a new plan that nobody is there to allow, before any trip is made for them."""
+        plans, interlock = self._plans, self._interlock
+        if self._channel.has_person or not interlock.claims or self._vetted == plans.decisions:
+            return False
+        self._vetted = plans.decisions
+        for step in plans.steps:
+            if rival := interlock.rival(step, plans.situation, for_good=True):
+                self._bar(step, rival)
+        return not plans.is_current
+
+    def _bar(self, step: Step, rival: Step) -> None:
+        detail = Detail.TIMEOUT if rival in self._interlock.unresolved else Detail.DRIFT
+        self._plans.give_up(step, Diagnosis(detail, f"{RIVAL.format(rival)} {NO_YES}", step.args))
 
     def worked_regardless(self, attempt: Attempt) -> None:
         """The reply was not a success, but the looks show the effects. Worth a record."""

@@ -88,6 +88,9 @@ class Functions(Rig):
         motion = self._unanswered.get(call_id)
         return self._wait_for(motion, motion.call.timeout) if motion else None
 
+    def stragglers(self) -> Mapping[Future[Any], str]:
+        return {m.reply: m.call.tool for m in list(self._overrun) if not m.reply.done()}
+
     def _give_up(self, running: _Running) -> None:
         if self._tools[running.call.tool].moves:
             self._overrun.add(running)

@@ -39,7 +39,9 @@ class Results:
             return reply._replace(data=value)
         if tool == LOOK:
             return self._look(reply, value)
-        return reply._replace(status=Status.FAILED) if value is False and false_fails else reply
+        if value is False and false_fails:
+            return reply._replace(status=Status.FAILED, text="It returned false.")
+        return reply
 
     def caveats(self) -> Iterator[str]:
         if self._was_empty and not self._sends_lists:

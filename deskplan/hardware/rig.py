@@ -100,6 +100,13 @@ class Rig(ABC):
         """How an earlier call ended, if this rig remembers. Moves nothing."""
         return None
 
+    def stragglers(self) -> Mapping[Future[Any], str]:
+        """The endings of motions that were given up on and still run, each with its tool.
+
+        A motion that is called meanwhile would wait for them.
+        """
+        return {}
+
     def caveats(self) -> Iterable[str]:
         """What the account of a run should say about the rig."""
         return ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
+from typing import Any
 
 from deskplan.hardware.clock import VirtualClock
 from deskplan.hardware.futures import finished, then
@@ -33,6 +34,9 @@ class Wrapper(Rig):
 
     def recall(self, call_id: str) -> Reply | None:
         return self._rig.recall(call_id)
+
+    def stragglers(self) -> Mapping[Future[Any], str]:
+        return self._rig.stragglers()
 
     def caveats(self) -> Iterable[str]:
         return self._rig.caveats()

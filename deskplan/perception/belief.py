@@ -119,7 +119,9 @@ class Belief:
                 )
                 evidence.change_to(estimate)
                 self._believe(variable, estimate.value)
-        self.discoveries += (surprise for surprise in surprises if surprise.first_sight)
+        self.discoveries += (
+            s for s in surprises if s.first_sight and not self._evidence[s.variable].was_disturbed
+        )
         # A first reading of, say, a newcomer's kind overturns nothing. Its arrival is the news.
         return [s for s in surprises if s.expected or self.would_show(s.variable, NOTHING)]
 

@@ -43,6 +43,7 @@ class Evidence:
         "set_by",
         "streak",
         "vouched",
+        "was_disturbed",
         "was_sure",
     )
 
@@ -61,6 +62,7 @@ class Evidence:
         self.conclusive = False  # the last reading settles it
         self.remembered = False  # each view has one reading to give, however often it looks
         self.was_sure = False  # at some time since it could last have been changed
+        self.was_disturbed = False  # by one of our steps
         self.vouched = False  # a person confirmed what is believed
         # Kept until the next reading, so that what goes out of sight stays as sure as it was.
         self.estimate: Estimate | None = None
@@ -111,6 +113,7 @@ class Evidence:
 
     def disturb(self, odds: float) -> None:
         self.odds, self.streak, self.was_sure = max(odds, self.odds or 0), 0, False
+        self.was_disturbed = True
         self.latest.clear()
 
     def retract(self, looks: int, odds: float) -> None:

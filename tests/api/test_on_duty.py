@@ -10,7 +10,7 @@ from threading import Event
 import pytest
 
 import deskplan
-from deskplan.executor.events import Calling, Checkpoint, Settled
+from deskplan.executor.events import Calling, Checkpoint, Failure, Settled
 from deskplan.executor.journal import read_journal
 from deskplan.hardware.clock import VirtualClock
 from tests.labs import BlindLab, Lab, write_task
@@ -247,3 +247,63 @@ def test_a_long_duty_resumes_from_its_last_checkpoint(tmp_path):
     assert len(result.failures) == 99
     resumed = deskplan.resume(tmp_path, rig=lamps.rig, keep=False)
     assert resumed.outcome == "done" and resumed.calls > result.calls - 20
+
+
+class DeafLab(Lab):
+    """Its first `take` outlives its timeout, and then works."""
+
+    def __init__(self):
+        self.go = Event()
+        super().__init__()
+
+    def take(self, t):
+        self.go.wait(PATIENCE)
+        super().take(t)
+
+
+def test_no_step_is_queued_behind_one_that_overran_so_a_pause_holds(tmp_path):
+    lab, failures = DeafLab(), Queue()
+    task = write_task(tmp_path, "skills: {take: {timeout: 1}}")
+
+    def listen(event):
+        if isinstance(event, Failure):
+            failures.put(event)
+
+    with deskplan.start(*task, rig=lab.rig, settle_seconds=0, listener=listen) as run:
+        failures.get(timeout=PATIENCE)
+        time.sleep(0.1)
+        assert run.status().running == ()
+        run.pause()
+        lab.go.set()
+        time.sleep(0.2)
+        assert lab.log == ["take a"]
+        run.resume()
+        assert run.wait(PATIENCE).outcome == "done"
+    assert lab.log.count("take a") == 1
+
+
+def test_a_skill_that_never_returns_stops_the_run_and_is_blamed(tmp_path):
+    lab = DeafLab()
+    result = deskplan.solve(*write_task(tmp_path), rig=lab.rig, settle_seconds=0, skill_timeout=0.3)
+    lab.go.set()
+    assert (result.outcome, result.cause, result.unchecked) == ("stopped", "skill_failed", ())
+    assert result.reason == "take is still running, so nothing else was started."
+
+
+def test_a_page_tells_a_cancel_a_pause_and_a_rest_from_a_failure_or_a_crash(tmp_path):
+    lab, folder = GatedLab(), tmp_path / "run"
+
+    def page():
+        return deskplan.write_report(folder).read_text()
+
+    with deskplan.start(*write_task(tmp_path), rig=lab.rig, out=folder, keep=True) as run:
+        assert lab.inside.wait(PATIENCE)
+        run.cancel()
+        until(lambda: run.status().account)
+        assert "<h1>Paused</h1>" in page() and "cancelled on request" in page()
+        lab.go.set()
+        run.resume()
+        until(lambda: len(lab.log) == 6)
+        run.wait_until_idle(PATIENCE)
+        assert "<h1>On duty</h1>" in page() and "with its goal met" in page()
+    assert "<h1>Stopped</h1>" in page()

@@ -64,15 +64,17 @@ def test_nor_does_one_that_is_later_than_anyone_would_expect(tmp_path, lag):
     assert (result.outcome, result.failures, lab.doses) == ("done", (), ["dose a", "dose b"])
 
 
-def test_a_prompt_camera_that_stalls_after_a_dose_causes_no_second_one(tmp_path):
+@pytest.mark.parametrize("reply", [True, False])
+def test_a_prompt_camera_that_stalls_after_a_dose_causes_no_second_one(tmp_path, reply):
     class Stalling(LateLab):
         def dose(self, t):
             super().dose(t)
             self.next_frame = self.clock.now() + 12
+            return reply
 
     lab = Stalling(0)
     result = deskplan.solve(*write_task(tmp_path), rig=lab.rig)
-    assert (result.outcome, result.failures, lab.doses) == ("done", (), ["dose a", "dose b"])
+    assert (result.outcome, lab.doses) == ("done", ["dose a", "dose b"])
 
 
 @pytest.mark.parametrize("settle_seconds, watches", [(None, [15, 5]), (2, [2, 2])])

@@ -9,10 +9,11 @@ from subprocess import CalledProcessError
 
 import pytest
 
-from deskplan import Functions, InputError, resume, solve
+from deskplan import Functions, InputError, make_task, resume, solve
 from deskplan.api.reporting import write_report
 from deskplan.executor import journal
 from deskplan.executor.events import Planned
+from deskplan.redaction import redacted
 from deskplan.worlds.desk.random_desk import random_desk
 from deskplan.worlds.desk.world import DeskWorld
 
@@ -354,3 +355,16 @@ def test_a_step_is_tagged_with_its_own_failure_before_any_other(tmp_path, visit)
 def test_a_run_that_opens_with_a_step_shows_no_first_look(tmp_path, visit):
     solve(EXAMPLES / "house" / "house.yaml", out=tmp_path)
     assert step(visit(tmp_path)) == "Start"
+
+
+def test_a_barred_step_that_looks_contradict_is_in_doubt(tmp_path, visit):
+    domain = "(define (domain d) (:predicates (dosed)) (:action dose :effect (dosed)))"
+    task = make_task(domain, goal="(dosed)", skills={"dose": {"reversible": False}})
+    solve(task, lie_p=1, out=tmp_path)
+    assert visit(tmp_path).inner_text("#graph .fate.failed") == "in doubt"
+
+
+def test_a_credential_in_a_servers_command_is_masked_in_what_a_skill_says():
+    command = "env API_KEY='two words' python robot.py --token hunter22 --key up"
+    said = redacted("401: two words and hunter22 are not set up", command)
+    assert said == "401: [secret] and [secret] are not set up"

@@ -21,6 +21,7 @@ from deskplan.hardware.mcp import wire
 from deskplan.hardware.mcp.asking_clock import AskingClock
 from deskplan.hardware.mcp.blocking_client import START_SECONDS, BlockingClient, SessionLost
 from deskplan.hardware.rig import STOP_SECONDS, Call, Reply, Rig, Status, Tool
+from deskplan.redaction import redacted
 
 MAX_PAGES = 100
 RECALL_SECONDS = 120.0
@@ -42,7 +43,7 @@ class McpRig(Rig):
     ) -> None:
         self.clock = clock = AskingClock()
         self._connect = partial(BlockingClient, target.strip(), token, ask, folder, clock)
-        self._blocking = self._connect()
+        self._target, self._blocking = target, self._connect()
         self._expired: list[BlockingClient] = []  # their calls may still be open
         self._renewing, self._is_closed = Lock(), False
         server = self._blocking.client.server_info
@@ -135,7 +136,8 @@ class McpRig(Rig):
         # Its last part repeats the data, for hosts that show only text.
         if self.is_deskplan and result.structured_content is not None:
             result.content = result.content[:-1]
-        return wire.read_reply(result, wall_seconds)
+        reply = wire.read_reply(result, wall_seconds)
+        return reply if reply.ok else reply._replace(text=redacted(reply.text, self._target))
 
 
 def _list_tools(connection: BlockingClient) -> tuple[dict[str, Tool], tuple[Zone, ...]]:

@@ -3,10 +3,10 @@
 import atexit
 import sys
 from collections.abc import Collection, Mapping
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from threading import Event, Lock
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from deskplan.errors import BadCall, RigError
 from deskplan.hardware.clock import POLL_SECONDS
@@ -110,6 +110,9 @@ class RosRig(Rig):
             self._unanswered.pop(found.request, None)
         return self._reply(found)
 
+    def stragglers(self) -> Mapping[Future[Any], str]:
+        return {goal.request.ending: goal.call.tool for goal in self._stray_goals()}
+
     def close(self) -> None:
         with self._lock:
             if self._closing.is_set():
@@ -166,13 +169,14 @@ class RosRig(Rig):
         if this.binding.endpoint.can_cancel and this.request in self._open:
             wait([this.request.ending], CANCEL_SECONDS)
 
+    def _stray_goals(self) -> list[_Open]:
+        with self._lock:
+            goals = (e for e in self._unanswered.values() if isinstance(e.binding.endpoint, Action))
+            return [goal for goal in goals if not goal.request.ending.done()]
+
     def _wait_for_stray_goals(self, call: Call) -> None:
         """A goal that outlives its cancel may be moving, so no other motion starts beside it."""
-        with self._lock:
-            strays = [
-                e for e in self._unanswered.values() if isinstance(e.binding.endpoint, Action)
-            ]
-        for stray in strays:
+        for stray in self._stray_goals():
             if not (self._wait(stray, call.timeout, call.cancel) or call.cancel.is_set()):
                 name = stray.binding.endpoint.name
                 raise RigError(f"A goal of {name} has not stopped, so nothing else was started.")
