@@ -70,6 +70,7 @@ class DomainAdapter(ABC):
     optional_skills: Set[str] = frozenset()  # a rig need not offer these
     ignores_case = False  # in names
     looks_first = True  # if not, the first plan is made on `told`, and should start by observing
+    look_recaps = False  # a look senses nothing, and only repeats what skills have replied
     look: Look = Look.model_construct()  # the contract of `look`
     timed_literals: tuple[TimedLiteral, ...] = ()
     visibility: Visibility | None = None  # if set, each fact that it limits is its own variable

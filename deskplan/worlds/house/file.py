@@ -69,9 +69,15 @@ class House(Section):
             if word not in valid:
                 raise Mistake(where, f"{word!r} is not {what}.{did_you_mean(word, valid)}")
         if self.rooms:
+            self._restrict_forbidden_rooms()
             self._check_places()
             self._check_rooms_named()
         return self
+
+    def _restrict_forbidden_rooms(self) -> None:
+        """Only the robot's own path planner can keep a route out of one."""
+        for name in self.rooms.keys() & set(self.safety.forbidden) - {self.start.room}:
+            self.rooms[name] = self.rooms[name].model_copy(update={"restricted": True})
 
     def _check_names_differ(self) -> None:
         taken = {STATION: "the charging station", EVERY_ROOM: "every room"}

@@ -95,3 +95,15 @@ def test_a_run_that_dies_in_a_call_is_resumed_and_asks_no_question_twice(tmp_pat
             api.solve(path, out=tmp_path / str(fatal), ask=ask, listener=die, **options)
         result = api.resume(tmp_path / str(fatal), ask=ask)
         assert (result.outcome, result.verdict.passed, len(questions)) == ("done", True, 1), fatal
+
+
+@pytest.mark.parametrize("robot_knows", [True, False])
+def test_no_route_crosses_a_forbidden_room(tmp_path, robot_knows):
+    rooms = {name: {"x": [4 * n, 4 * n + 4], "y": [0, 4]} for n, name in enumerate("abc")}
+    doors = {pair: {"between": list(pair)} for pair in ("ab", "bc")}
+    house = {"rooms": rooms, "doors": doors, "goal": {"go": "c"}}
+    (tmp_path / "open.yaml").write_text(yaml.safe_dump(house))
+    (tmp_path / "rule.yaml").write_text(yaml.safe_dump(house | {"safety": {"forbidden": ["b"]}}))
+    with api.connect(tmp_path / ("rule.yaml" if robot_knows else "open.yaml")) as robot:
+        assert api.solve(tmp_path / "rule.yaml", rig=robot).outcome != "done"
+        assert robot.look().data["robot"]["rooms"].get("a", 0) > 0.9

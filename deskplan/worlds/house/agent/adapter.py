@@ -29,6 +29,8 @@ class HouseTask(Task):
 
 
 class HouseAdapter(DomainAdapter):
+    look_recaps = True
+
     def __init__(self, goal: HouseGoal, priors: Priors | None = None) -> None:
         self.goal, self._priors = goal, priors or {}
         self.looks_first = not goal.needs_a_scan  # a scan's reply holds all that a look's does
@@ -54,9 +56,15 @@ class HouseAdapter(DomainAdapter):
         return ("kind", name) if type_ == "thing" else None
 
     def handled(self, steps: Iterable[Step], situation: Situation) -> Iterator[str]:
-        """What is in the hand goes wherever the robot does. To look for a thing is not to touch."""
+        """What is in the hand goes wherever the robot does. To look for a thing is not to touch.
+
+        The robot chooses its own route, which may lead through any room that it can reach.
+        """
         yield from (name for _, name in situation.index.having("holding"))
-        yield from (name for s in steps if s.action in ("navigate", "pick") for name in s.args)
+        for step in steps:
+            yield from step.args if step.action in ("navigate", "pick") else ()
+            if step.action in ("navigate", "explore", "dock"):
+                yield from (room for _, room in situation.index.having("reachable"))
 
     def task(self, belief: Belief) -> Task:
         """What the goal names and no reply has yet shown is in the task under its description."""
