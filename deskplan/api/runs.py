@@ -74,7 +74,14 @@ class Run:
         controls.record, controls.relay = self._record, self._relay
         controls.is_unhurried = self.simulator is not None
         held = connection._replace(rig=Held(connection.rig, controls))
-        self._gate = guard(world, held, confirmer(ask), risk=settings.risk, memory=memory)
+
+        def counted(question: Question) -> str | None:
+            self.executor.count_intervention()
+            return ask and ask(question)
+
+        self._gate = guard(
+            world, held, confirmer(ask and counted), risk=settings.risk, memory=memory
+        )
         try:
             self.executor = Executor(
                 world.adapter(),

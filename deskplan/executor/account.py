@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from deskplan.domain.facts import Step
 from deskplan.domain.formula import Formula, objects_in
 from deskplan.errors import listing
 from deskplan.executor.attribution import MOST_QUOTED
@@ -36,7 +35,11 @@ def goal_evidence(adapter: DomainAdapter, plans: PlanManager) -> list[StateVaria
 
 def support(adapter: DomainAdapter, belief: Belief, plans: PlanManager) -> Iterator[Support]:
     """An absence counts, unless it is of a fact that nothing changes and no look reports."""
-    for variable in goal_evidence(adapter, plans):
+    variables, goal = goal_evidence(adapter, plans), plans.task.goal
+    if not plans.situation.holds(goal):  # the last plan's aim leaves out what was done before it
+        named = filter(None, map(adapter.variable_of, mentioned(plans.situation, goal)))
+        variables = sorted({*variables, *filter(belief.set_by, named)})
+    for variable in variables:
         if (value := belief.value(variable)) or variable in plans.stakes:
             yield Support(adapter.describe(variable, value), *belief.standing(variable))
 
@@ -64,12 +67,12 @@ def unmeasured(belief: Belief, plans: PlanManager) -> Iterator[str]:
             yield f"that {reading(fluent, gauges.values[fluent])}: no look gives its value"
 
 
-def unchecked(claims: Iterable[Support], inferred: Iterable[Step]) -> Iterator[str]:
-    for claim in claims:
-        if claim.confidence is None:
-            yield f"that {claim.claim}: no look can show it"
-    for step in inferred:
-        yield f"that {step} worked: it went unanswered, and then could not be repeated"
+def unchecked(claims: Iterable[Support], may_have_been_seen: bool) -> Iterator[str]:
+    """A resumed run has its beliefs, but not the looks that bore them out."""
+    why = (
+        "no look has shown it since the resumption" if may_have_been_seen else "no look can show it"
+    )
+    return (f"that {claim.claim}: {why}" for claim in claims if claim.confidence is None)
 
 
 def explain(

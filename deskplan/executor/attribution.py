@@ -42,6 +42,7 @@ class Attempt(NamedTuple):
     sensed: bool = False  # the reply was itself an observation
     fruitless: bool = False  # it was called in a hope, and nothing was learnt
     unseen: Set[StateVariable] = frozenset()  # the predicted variables that no look could show
+    is_inferred: bool = False  # no look shows its effects, but an earlier call must have had them
     is_unsettled: bool = False  # the looks disagree on whether its effects are there
     looks_before: int = 0  # how many looks there had been when it was called
     mismatches: Sequence[Discrepancy] = ()
@@ -92,13 +93,16 @@ def _attribute(attempt: Attempt, describe: Describe) -> Diagnosis:
     def blame(detail: Detail, evidence: str) -> Diagnosis:
         return Diagnosis(detail, evidence, step.args, predicted, seen)
 
+    if attempt.is_inferred:
+        guess = "It cannot be repeated, so the call that went unanswered is taken to have worked."
+        return replace(blame(Detail.TIMEOUT, guess), sure=False)
     if culprits := attempt.culprits:
         own = [s for s in culprits if s.variable in attempt.predicted]
         if own and all(s.seen and not s.unconfirmed_effect_of for s in own):
             return blame(Detail.SLIP, f"It failed part-way: {contrast}.")
         return attribute_change(culprits, describe, None if reply.ok else Detail.STALE_MEMORY)[0]
     if reply.status is Status.REFUSED:
-        return blame(Detail.REFUSED, f"The rig refused: {reply.text or 'no reason given'}")
+        return blame(Detail.REFUSED, f"It was refused: {reply.text or 'no reason given'}")
     if attempt.habitual_miss:
         return blame(
             Detail.OPERATOR_EFFECT,

@@ -63,6 +63,7 @@ class Channel:
         self.has_listener, self.has_person = listener is not None, ask is not None
         self.calls = self.interventions = 0
         self.robot_seconds = 0.0
+        self.is_resumed = False
         self.budget = Budget(settings)
         self.task_size = 0  # the budgets grow with it
         self.unjudged: dict[str, OpenCall] = {}  # the calls of steps, by id
@@ -88,7 +89,7 @@ class Channel:
 
     def carry_on_from(self, calls: int, robot_seconds: float, elapsed: float) -> None:
         """The counts go on from those of an earlier process. The budgets start afresh."""
-        self.calls, self.robot_seconds = calls, robot_seconds
+        self.calls, self.robot_seconds, self.is_resumed = calls, robot_seconds, True
         self.renew_budgets()
         self._zero = self.now() - elapsed
 

@@ -6,12 +6,13 @@ from collections.abc import Collection, Mapping
 from deskplan.domain.facts import State, Step
 from deskplan.executor.attribution import HABIT, Attempt
 from deskplan.executor.bindings import ToolBindings
+from deskplan.executor.conjectures import Conjectures
 from deskplan.executor.controls import was_held
 from deskplan.executor.flights import Effects, Flight, under_way
 from deskplan.executor.interlock import Interlock
 from deskplan.executor.monitors import Monitors
 from deskplan.executor.numeric_effects import NumericEffects
-from deskplan.executor.outcomes import Ruling, Seen, rule
+from deskplan.executor.outcomes import WITH_NUMBERS, Ruling, Seen, rule
 from deskplan.executor.plans import PlanManager
 from deskplan.executor.watch import UNREPORTED, Watch, odds_after
 from deskplan.hardware.refusal import rule_of
@@ -38,7 +39,7 @@ class Dispatcher:
     def __init__(
         self, monitors: Monitors, bindings: ToolBindings, plans: PlanManager, interlock: Interlock
     ) -> None:
-        self.inferred: list[Step] = []
+        self.conjectures = Conjectures()
         self.version_predicted = -1  # of the belief, when it last held just a prediction
         self.interlock, self._unresolved = interlock, interlock.unresolved
         self._monitors, self._bindings, self._plans = monitors, bindings, plans
@@ -49,6 +50,7 @@ class Dispatcher:
         )
         self._misses: Counter[tuple[str, str]] = Counter()  # in a row, by operator and predicate
         self._watched_in_vain: set[Step] = set()
+        self._hung: set[Step] = set()  # unlike a crash, that is a sign of a skill in trouble
 
     def prepare(self, step: Step, seconds: float | None = None) -> tuple[str, Mapping[str, object]]:
         arguments = self._adapter.arguments(step, self._belief)
@@ -104,8 +106,12 @@ class Dispatcher:
         evident = [v for v in predicted if belief.last_read(v) > looks or v in claims]
         unseen, measured = predicted.keys() - evident, numbers.seen()
         seen = (not predicted and measured) or self._seen(step, reply, predicted, evident)
-        if seen is Seen.HIDDEN and measured is Seen.NOT_DONE and self.interlock.guards(step):
-            seen = Seen.TOO_EARLY  # the skill or the gauge is wrong, and no look can say which
+        if self.interlock.guards(step):
+            seen = WITH_NUMBERS.get((seen, measured), seen)
+        if is_inferred := seen is Seen.HIDDEN and self._now_impossible(flight, change, before):
+            seen = Seen.DONE
+        elif seen is Seen.DONE and self.conjectures.awaits_proof:
+            self.conjectures.corroborate(before.needs(flight.start))
         ruling = rule(
             reply.status, seen, is_partly_hidden=bool(unseen), may_be_moving=flight.may_be_moving
         )
@@ -116,6 +122,11 @@ class Dispatcher:
             belief.presume({v: to for v, to in predicted.items() if belief.value(v) != to}, step)
         elif reply.ok and seen is not Seen.IN_PART:  # its word on the rest is worth nothing
             belief.presume({v: value for v, value in earlier.items() if v in unseen})
+        elif reply.status is Status.FAILED:
+            for variable in evident:
+                is_gone = earlier[variable] and not belief.value(variable)
+                if is_gone and not belief.would_show(variable, predicted[variable]):
+                    self.conjectures.note_vanished(variable, step, predicted[variable])
 
         # After a failure, check everything: the cause may lie outside the step's own effects.
         mismatches = numbers.conclude(ruling.worked)
@@ -135,6 +146,7 @@ class Dispatcher:
             sensed=bool(sensed),
             fruitless=any(hopes) and belief.version == version,
             unseen=unseen,
+            is_inferred=is_inferred,
             is_unsettled=seen is Seen.TOO_EARLY and bool(evident),
             looks_before=looks,
             mismatches=mismatches,
@@ -153,7 +165,9 @@ class Dispatcher:
             odds = EVEN  # the wait is over
         belief.disturb(effects, odds)
         self.version_predicted = belief.version if reply.ok else -1
-        watch = Watch(effects, odds, at_stake=self.interlock.guards(step), polls=flight.polls)
+        at_stake, is_refusal = self.interlock.guards(step), reply.status is Status.REFUSED
+        reveals = self._adapter.domain.predicates if is_refusal else contract.reveals  # its reasons
+        watch = Watch(effects, odds, at_stake=at_stake, polls=flight.polls, reveals=reveals)
         if flight.polls:
             belief.motions.append(belief.looks)
         else:
@@ -170,7 +184,10 @@ class Dispatcher:
             else:
                 flight.may_be_moving = not call.was_recalled
         is_timed = reply.ok and not (contract.settle or flight.polls or call.was_recalled)
-        seconds = max(0.0, self.patience(flight) - flight.polled_at - 1e-9 * bool(flight.polls))
+        seconds = self.patience(flight)  # a watch counts from the last motion, of whichever arm
+        if flight.polled_at:
+            is_over = flight.polled_at >= seconds - 1e-9
+            seconds = 0.0 if is_over else max(0.0, call.ended + seconds - camera.frames.still_since)
         watch = watch._replace(seconds=seconds, began=call.began if is_timed else None)
         surprises, since = monitors.postcondition(watch, seen), belief.motions[-1]
         if seconds and not any(belief.last_read(variable) > since for variable in effects):
@@ -183,7 +200,7 @@ class Dispatcher:
     ) -> Seen:
         belief = self._belief
         if not evident:
-            return Seen.DONE if self._now_impossible(step, reply) else Seen.HIDDEN
+            return Seen.HIDDEN
         unknown = step in self._unresolved or reply.status in UNKNOWN
 
         def as_predicted(variable: StateVariable) -> bool:
@@ -200,12 +217,20 @@ class Dispatcher:
             return Seen.TOO_EARLY
         return Seen.IN_PART if any(there) else Seen.NOT_DONE
 
-    def _now_impossible(self, step: Step, reply: Reply) -> bool:
+    def _now_impossible(self, flight: Flight, change: Change, before: Situation) -> bool:
         """A step that could run before a lost call, and cannot since, was done by that call."""
+        step, reply = flight.step, flight.heard
         if step not in self._unresolved or self.interlock.guards(step):
             return False
+        needs = before.needs(flight.start)
+        if not any(n.fact in (change.deleted if n.positive else change.added) for n in needs):
+            return False  # had it worked, it could still run
         self._unresolved[step] += reply.status is Status.FAILED
-        return rule_of(reply) == "precondition" or self._unresolved[step] >= FAILURES_TO_INFER
+        if rule_of(reply) == "precondition":
+            return True
+        if (keeps_failing := self._unresolved[step] >= FAILURES_TO_INFER) and step in self._hung:
+            self.conjectures.await_proof(step, change.added)
+        return keeps_failing
 
     def _record(self, flight: Flight, seen: Seen, ruling: Ruling, before: Situation) -> None:
         """Keep what a later call of the step must allow for."""
@@ -213,9 +238,12 @@ class Dispatcher:
         in_doubt = ruling.again.is_in_doubt_for(self._adapter.skills[step.action])
         if ruling.worked:
             self.interlock.undo(step, before)
-            self.inferred += [step] * (step in self._unresolved and not reply.ok)
+            if step in self._unresolved and not reply.ok:
+                self.conjectures.infer(step)
         elif self.patience(flight):
             self._watched_in_vain.add(step)
+        if reply.status in UNKNOWN and not flight.call.was_recalled:
+            self._hung.add(step)
         if in_doubt:
             self.interlock.claim(step, before, ruling.worked)
         if not ruling.worked and (in_doubt or (seen is Seen.HIDDEN and reply.status in UNKNOWN)):

@@ -68,6 +68,10 @@ class Flight:
         return self.duration is not None and not (self.reply or self.cancelled)
 
     @property
+    def start(self) -> Step | Snap:
+        return self.step if self.duration is None else Snap(self.step, False, self.duration)
+
+    @property
     def end(self) -> Snap:
         return Snap(self.step, True, self.duration)
 

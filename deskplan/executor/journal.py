@@ -170,9 +170,9 @@ def read_journal(folder: Path, *, recent: bool = False) -> list[Event]:
     return list(_without_past_scenes(events) if recent else events)
 
 
-def entries(folder: Path, *, recent: bool = False) -> Iterator[Entry]:
+def entries(folder: str | Path, *, recent: bool = False) -> Iterator[Entry]:
     """One at a time, since each holds a whole scene where the file has a patch."""
-    path, series = folder / JOURNAL, SeriesReader()
+    path, series = Path(folder, JOURNAL), SeriesReader()
     try:
         text = _mapped(path)
     except OSError:

@@ -37,9 +37,11 @@ class Ladder:
             Rung.ASK: settings.questions,
         }
 
-    def descend(self, cause: Cause, unusable: Container[Rung] = ()) -> Rung:
+    def descend(
+        self, cause: Cause, unusable: Container[Rung] = (), first: Rung | None = None
+    ) -> Rung:
         """The highest rung that suits the cause, is not spent, and is not above the last."""
-        start = max(RUNGS.index(self.rung), RUNGS.index(FIRST_RUNG[cause]))
+        start = max(RUNGS.index(self.rung), RUNGS.index(first or FIRST_RUNG[cause]))
         open_rungs = (r for r in RUNGS[start:-1] if self._left[r] > 0 and r not in unusable)
         self.rung = next(open_rungs, Rung.STOP)
         if self.rung is not Rung.STOP:

@@ -172,7 +172,8 @@ class Lookout:
             return 0.0
         if flight.reply.status is Status.UNANSWERED and not flight.cancelled:
             ran = flight.call.ended - flight.call.began
-            return settle + max(0.0, 1.5 * self._timetable.seconds(flight.duration or 0) - ran)
+            left = max(0.0, 1.5 * self._timetable.seconds(flight.duration or 0) - ran)
+            return left + max(settle, self._dispatcher.patience(flight))
         late = settle * (
             not self._camera.frames.are_dated or flight.reply.status is Status.UNANSWERED
         )

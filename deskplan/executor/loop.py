@@ -79,12 +79,15 @@ class Executor:
         self._pursuit = Pursuit(self._monitors, bindings, self._planner, self._interlock, schedule)
         self._earlier_failures: list[Failure] = []
         self._earlier_decisions = self._checkpoint_calls = 0
-        self._is_resumed = False
         self.lacks_goal = False  # an instruction was given, and has not become a goal
         self._instruction: Instruction | None = None  # to apply to what turns up later
 
     def keep_pictures_in(self, album: Album) -> None:
         self._channel.album = album
+
+    def count_intervention(self) -> None:
+        """The gate has asked a person."""
+        self._channel.interventions += 1
 
     @property
     def frames(self) -> Frames:
@@ -160,7 +163,7 @@ class Executor:
         return True
 
     def _resume(self, memory: Memory) -> None:
-        self._is_resumed, channel = True, self._channel
+        channel = self._channel
         channel.carry_on_from(
             memory.calls, memory.robot_seconds, resumption.elapsed_since(memory, channel)
         )
@@ -274,7 +277,9 @@ class Executor:
     # How it ends.
 
     def _account(self, halt: Halt | None) -> Outcome:
-        corrections = () if self._is_resumed else account.corrections(self.adapter, self.belief)
+        corrections = (
+            () if self._channel.is_resumed else account.corrections(self.adapter, self.belief)
+        )
         return self._pursuit.account(
             halt, self._earlier_failures, corrections, self._earlier_decisions
         )

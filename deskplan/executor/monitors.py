@@ -58,7 +58,7 @@ class Monitors:
     def postcondition(self, watch: Watch, sensed: Observation | None = None) -> list[Surprise]:
         """After a skill: are its effects there? What has been `sensed` since saves a look."""
         belief, looks = self.belief, self.belief.looks
-        if sensed and sensed.conclusive and (watch.at_stake or belief.reliability.caught_out):
+        if sensed and sensed.conclusive and self._needs_a_second_look(sensed, watch):
             sensed = self.camera.doubt(sensed)
         self._caught_up, self.unsettled = bool(sensed and sensed.conclusive), ()
         if sensed:
@@ -166,6 +166,22 @@ class Monitors:
             return unread or belief.is_unsure(variable)
 
         return list(filter(belief.is_unsure, self._look_while(is_open, variables)))
+
+    def _needs_a_second_look(self, sensed: Observation, watch: Watch) -> bool:
+        """What a skill has sensed is one frame: too little to overturn an unrelated belief."""
+        belief = self.belief
+        if watch.at_stake and not belief.looks:
+            self.camera.take()  # after a crash, to learn what looks can check
+        if watch.at_stake or belief.reliability.caught_out:
+            return True
+        return not self.adapter.look_recaps and any(
+            variable not in watch.effects
+            and variable[0] not in watch.reveals
+            and not belief.is_unknown(variable)
+            and (variable in sensed.readings or sensed.would_show(variable, belief.value(variable)))
+            and sensed.readings.get(variable, NOTHING) != belief.value(variable)
+            for variable in {*sensed.readings, *belief.variables}
+        )
 
     def _polls(self, watch: Watch) -> Iterator[float]:
         """Seconds after the reply."""

@@ -64,6 +64,13 @@ TABLE |= {
     (Status.REFUSED, seen): Ruling(seen is Seen.DONE, Detail.REFUSED, Again.NEVER) for seen in Seen
 }
 
+# For a step that cannot be undone: what its facts and its numbers show, where they differ.
+WITH_NUMBERS: dict[tuple[Seen, Seen | None], Seen] = {
+    (Seen.HIDDEN, Seen.NOT_DONE): Seen.TOO_EARLY,  # the skill or the gauge is wrong
+    (Seen.NOT_DONE, Seen.IN_PART): Seen.IN_PART,
+    (Seen.NOT_DONE, Seen.DONE): Seen.IN_PART,
+}
+
 
 def rule(status: Status, seen: Seen, *, is_partly_hidden: bool, may_be_moving: bool) -> Ruling:
     """The table's ruling, with more caution where the looks cannot have shown all that came."""

@@ -247,13 +247,18 @@ class Pursuit:
     ) -> Outcome:
         """How things stand. With no `halt`, it has done all that it can."""
         plans, channel, failures = self.plans, self._channel, self.recovery.failures
+        conjectures = self._dispatcher.conjectures
         history = (*earlier, *failures)
         unmet = plans.situation.unmet(plans.task.goal)
         doubts = [] if halt else [self.recovery.doubt(v).evidence for v in self._goal.doubts]
+        doubts += () if halt else conjectures.doubts()
         if not halt and (unmet or doubts):
             halt = account.fell_short(unmet, plans, history)
         support = tuple(account.support(self._adapter, self._belief, plans))
-        unchecked = account.unchecked(support, self._dispatcher.inferred)
+        unchecked = (
+            *account.unchecked(support, channel.is_resumed and self._belief.latest.is_local),
+            *conjectures.caveats(self._adapter, self._belief),
+        )
         return Outcome(
             outcome=halt.ending if halt else "done",
             cause=(halt.cause or account.cause_of_overrun(failures)) if halt else None,

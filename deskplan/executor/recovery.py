@@ -15,6 +15,7 @@ from deskplan.executor.interlock import Interlock
 from deskplan.executor.ladder import RUNGS, Ladder, Rung
 from deskplan.executor.monitors import Monitors
 from deskplan.executor.plans import PlanManager
+from deskplan.hardware.refusal import rule_of
 from deskplan.hardware.rig import Status
 from deskplan.perception.adapter import Inquiry
 from deskplan.perception.gauges import Discrepancy
@@ -73,7 +74,11 @@ class Recovery:
             unusable.update(CALLS_AGAIN)
         if diagnosis.cause is Cause.WORLD_MODEL_WRONG:
             self._plans.sensing.world_changed()
-        rung = self._take_rung(self._step_ladders[step], diagnosis, "postcondition", unusable)
+        # What one skill turns down, another may do. A rule would hold against that one too.
+        is_own_refusal = diagnosis.detail is Detail.REFUSED and not rule_of(attempt.reply)
+        first = Rung.SUBSTITUTE if is_own_refusal and attempt.step == step else None
+        ladder = self._step_ladders[step]
+        rung = self._take_rung(ladder, diagnosis, "postcondition", unusable, first=first)
 
         self._stand_ins.pop(step, None)
         if rung is Rung.SUBSTITUTE and substitute:
@@ -212,9 +217,10 @@ class Recovery:
         monitor: Monitor,
         unusable: Iterable[Rung],
         look: bool = True,
+        first: Rung | None = None,
     ) -> Rung:
         nobody = () if self._channel.has_person else (Rung.ASK,)
-        rung = ladder.descend(diagnosis.cause, {*unusable, *nobody})
+        rung = ladder.descend(diagnosis.cause, {*unusable, *nobody}, first)
         failure = Failure(
             str(self.last_step) if self.last_step else None,
             diagnosis.cause,

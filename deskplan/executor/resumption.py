@@ -76,7 +76,7 @@ def _recall(call: Unjudged, pursuit: Pursuit, channel: Channel, interlock: Inter
         Call(calling.tool, id=calling.id, step=step),
         now - channel.elapsed + calling.at,
     )
-    flight.call = OpenCall(request, began, None, reply, now, was_recalled=True)
+    flight.call = OpenCall(request, began, reply=reply, ended=now, was_recalled=True)
     channel.unjudged[calling.id] = flight.call
     pursuit.plans.take_off(flight)
 

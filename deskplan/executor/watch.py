@@ -1,6 +1,6 @@
 """Watching for a step's effects: what to look for, when, and at what odds."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from deskplan.domain.facts import State
@@ -18,6 +18,7 @@ class Watch(NamedTuple):
     at_stake: bool = False  # a mistake could not be undone, so looks must make sure
     began: float | None = None  # when the call was made, if its delay is the rig's lag alone
     polls: int = 0  # how many looks have been searched for them already
+    reveals: Collection[str] = ()  # the predicates that the step is there to find out
 
 
 def odds_after(polls: int, odds: float, believed: bool) -> float:

@@ -187,6 +187,8 @@ class Belief:
             noise = reliability.expectation(variable[0], evidence.record)
             evidence.estimate = evidence.weigh(noise, self.risk_of(variable), self._witnesses)
             evidence.was_sure |= evidence.estimate.sure
+            if not evidence.estimate.sure:  # so it stays awake, and further looks count
+                evidence.streak = min(evidence.streak, 1)
         return evidence.estimate
 
     def risk_of(self, variable: StateVariable) -> float:

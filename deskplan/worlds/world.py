@@ -105,8 +105,8 @@ class World(ABC):
     def task(self) -> Task:
         """The start as the files give it, for `plan` and `validate`."""
         raise InputError(
-            f"{self.source}: the robot finds a {self.name} world out as it goes, so there is no "
-            "plan to make or judge beforehand. Use deskplan solve."
+            f"{self.source}: a {self.name} task gives no start to plan from, so there is no plan "
+            "to make or judge beforehand. Use deskplan solve."
         )
 
     def simulate(self, name: str, seed: int, dials: Any) -> Simulator[Any]:
@@ -115,7 +115,7 @@ class World(ABC):
 
     def judge(self, simulator: Any, adapter: Any) -> Verdict:
         """Whether the simulator's state meets the goal. An instruction puts that in `adapter`."""
-        raise NotImplementedError
+        raise NotImplementedError(f"The {self.name} world has a simulator, so it needs a judge.")
 
     @classmethod
     def drawing(cls) -> Drawing:

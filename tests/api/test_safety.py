@@ -126,6 +126,7 @@ def test_confirming_a_skill_confirms_its_substitutes(write):
         ask=lambda question: asked.append(question.text) or "yes",
     )
     assert result.outcome == "done" and any("suction_pick" in text for text in asked)
+    assert result.interventions == len(asked)
 
 
 @pytest.mark.parametrize("rule", ["blade", "knife"])

@@ -4,6 +4,7 @@ import pytest
 
 import deskplan
 from deskplan.errors import InputError
+from deskplan.hardware.clock import VirtualClock
 from tests.labs import BlindLab, Lab, write_task
 
 
@@ -113,3 +114,56 @@ def test_a_unified_planning_problem_can_be_solved(task):
     from unified_planning.io import PDDLReader
 
     assert deskplan.solve(PDDLReader().parse_problem(*map(str, task))).verdict.passed
+
+
+def test_one_wrong_frame_in_a_skills_own_look_is_not_a_goal_met(tmp_path):
+    class Fanciful(Lab):
+        def take(self, t):
+            super().take(t)
+            return {"facts": [*self.facts, ("dosed", "b")] if t == "a" else [*self.facts]}
+
+    lab = Fanciful()
+    result = deskplan.solve(*write_task(tmp_path, "skills: {take: {observes: true}}"), rig=lab.rig)
+    assert (result.outcome, lab.log.count("dose b")) == ("done", 1)
+
+
+def test_a_substitute_does_what_its_skill_turns_down():
+    domain = """(define (domain d) (:predicates (up))
+      (:action grip :effect (up)) (:action suck :effect (up)))"""
+    task = deskplan.make_task(domain, goal="(up)", skills={"grip": {"substitutes": ["suck"]}})
+    rig, facts = deskplan.Functions(), []
+    rig("look")(lambda: facts)
+    rig("grip")(lambda: deskplan.Reply(deskplan.Status.REFUSED, {}, "too wide"))
+    rig("suck")(lambda: facts.append(("up",)))
+    result = deskplan.solve(task, rig=rig)
+    assert (result.outcome, [failure.rung for failure in result.failures]) == (
+        "done",
+        ["substitute"],
+    )
+
+
+def test_a_fact_that_every_look_agrees_on_becomes_sure_however_lively_the_world():
+    domain = """(define (domain packing)
+      (:predicates (free) (out ?i) (held ?i) (boxed ?i) (sent ?i) (shipped))
+      (:action pick :parameters (?i) :precondition (and (free) (out ?i))
+        :effect (and (not (free)) (not (out ?i)) (held ?i)))
+      (:action put :parameters (?i) :precondition (and (held ?i) (not (shipped)))
+        :effect (and (free) (not (held ?i)) (boxed ?i)))
+      (:action unbox :parameters (?i) :precondition (boxed ?i)
+        :effect (and (out ?i) (not (boxed ?i))))
+      (:action ship :precondition (not (shipped))
+        :effect (and (shipped) (forall (?i) (when (boxed ?i) (sent ?i))))))"""
+    facts, rig = {("free",), *(("out", i) for i in "abc")}, deskplan.Functions()
+    task = deskplan.make_task(domain, objects=[*"abc"], facts=facts, goal="(forall (?i) (sent ?i))")
+    rig.clock, replies = VirtualClock(), iter([False, False])  # two that work and deny it
+
+    def toggle(*changed):
+        facts.symmetric_difference_update(changed)
+        return next(replies, True)
+
+    rig("look")(lambda: rig.clock.sleep(0.01) or sorted(facts))
+    rig("pick")(lambda i: toggle(("free",), ("out", i), ("held", i)))
+    rig("put")(lambda i: toggle(("free",), ("held", i), ("boxed", i)))
+    rig("unbox")(lambda i: False)
+    rig("ship")(lambda: toggle(("shipped",), *(("sent", i) for i in "abc")))
+    assert deskplan.solve(task, rig=rig).outcome == "done"

@@ -1,10 +1,15 @@
 """Steps that looks can check only in part, and calls that the rig cannot say have ended."""
 
+from itertools import count
+from random import Random
+
 import pytest
 
 import deskplan
 from deskplan import Reply, Status
+from deskplan.executor.events import Calling, Replied
 from deskplan.hardware.clock import VirtualClock
+from tests.desks import BINS, FAILED, Desk
 from tests.labs import Lab, write_task
 
 PIPETTE = """
@@ -92,3 +97,79 @@ def test_no_other_robot_is_sent_to_repeat_a_barred_step_and_the_account_says_why
     (why,) = deskplan.solve(task, rig=rig).unmet
     assert near == [("near", "ada")]
     assert why.startswith("(sealed keel): gave up on (seal ada keel).") and "person's yes" in why
+
+
+@pytest.mark.parametrize(
+    ("objects", "is_jammed", "outcome"),
+    [("mug: {kind: mug}", True, "incomplete"), ("a: {kind: mug}, b: {kind: pen}", False, "done")],
+)
+def test_a_place_that_hung_is_done_only_if_a_later_pick_bears_it_out(objects, is_jammed, outcome):
+    silences = [Reply(Status.UNANSWERED, {})]
+
+    def meddle(call, rig):
+        if call.tool != "place":
+            return None
+        reply = FAILED if is_jammed else rig.call(call)._replace(data={})
+        return silences.pop() if silences else reply
+
+    desk = Desk(BINS + f"objects: {{{objects}}}")
+    ended = desk.solve(meddle)
+    assert (ended.outcome, desk.verdict.passed) == (outcome, not is_jammed)
+    assert not any("effects are there" in failure.evidence for failure in ended.failures)
+
+
+def test_an_incomplete_account_lists_what_was_filed_unseen_and_what_may_be_held():
+    picks = count()
+
+    def meddle(call, rig):
+        return rig.call(call) and FAILED if call.tool == "pick" and next(picks) == 1 else None
+
+    unchecked = Desk(BINS + "objects: {a: {kind: mug}, b: {kind: mug}}").solve(meddle).unchecked
+    assert "that a is in sink: no look can show it" in unchecked
+    assert any(line.startswith("whether b is in the gripper") for line in unchecked)
+
+
+def test_a_dose_that_has_drawn_its_stock_is_not_repeated_for_the_sake_of_its_tag(tmp_path):
+    rig, doses = deskplan.Functions(), []
+    rig("dispense")(lambda: doses.append(5) or False)
+    rig("look")(lambda: {"facts": [], "covers": ["tagged"], "values": [["stock", 20 - sum(doses)]]})
+    domain = PUMP.replace("(dosed)", "(dosed) (tagged)")
+    result = deskplan.solve(*write_task(tmp_path, "look: {lag: 0}", domain, PUMP_ONCE), rig=rig)
+    assert (result.outcome, len(doses)) == ("incomplete", 1)
+
+
+class SlowPump:
+    """A dose shows 40 s after its reply. Looks may invent it."""
+
+    def __init__(self, flicker=0.0, seed=0):
+        self.rig, self.calls, self.random = deskplan.Functions(), [], Random(seed)
+        self.rig.clock = clock = VirtualClock()
+        clock.sleep(1000)
+        self.rig("dispense")(lambda: self.calls.append(clock.now()))
+
+        @self.rig
+        def look():
+            clock.sleep(0.01)
+            doses = sum(clock.now() > when + 40 for when in self.calls)
+            shown = bool(doses) != (self.random.random() < flicker)
+            return {"facts": [("dosed",)] * shown, "values": [["stock", 20 - 5 * doses]], "age": 0}
+
+
+def test_one_false_sighting_does_not_end_the_wait_for_an_effect(tmp_path):
+    task = write_task(tmp_path, "skills: {dispense: {settle: 60}}", PUMP, PUMP_ONCE)
+    for seed in range(40):
+        pump = SlowPump(0.1, seed)
+        deskplan.solve(*task, rig=pump.rig)
+        assert len(pump.calls) == 1
+
+
+@pytest.mark.parametrize("cut_after", [Calling, Replied])
+def test_nor_does_a_crash(tmp_path, cut_after):
+    task = write_task(tmp_path, "skills: {dispense: {settle: 60}}", PUMP, PUMP_ONCE)
+    pump, journal = SlowPump(), tmp_path / "run" / "journal.jsonl"
+    deskplan.solve(*task, rig=pump.rig, out=journal.parent)
+    lines = journal.read_text().splitlines(keepends=True)
+    called = next(at for at, line in enumerate(lines) if '"step":["dispense"]' in line)
+    journal.write_text("".join(lines[: called + 1 + (cut_after is Replied)]))
+    pump.calls[0] = pump.rig.clock.now()
+    assert (deskplan.resume(journal.parent, rig=pump.rig).outcome, len(pump.calls)) == ("done", 1)
