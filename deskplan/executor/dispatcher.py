@@ -123,10 +123,7 @@ class Dispatcher:
         elif reply.ok and seen is not Seen.IN_PART:  # its word on the rest is worth nothing
             belief.presume({v: value for v, value in earlier.items() if v in unseen})
         elif reply.status is Status.FAILED:
-            for variable in evident:
-                is_gone = earlier[variable] and not belief.value(variable)
-                if is_gone and not belief.would_show(variable, predicted[variable]):
-                    self.conjectures.note_vanished(variable, step, predicted[variable])
+            self._note_vanished(step, {v: predicted[v] for v in evident if earlier[v]})
 
         # After a failure, check everything: the cause may lie outside the step's own effects.
         mismatches = numbers.conclude(ruling.worked)
@@ -184,16 +181,22 @@ class Dispatcher:
             else:
                 flight.may_be_moving = not call.was_recalled
         is_timed = reply.ok and not (contract.settle or flight.polls or call.was_recalled)
-        seconds = self.patience(flight)  # a watch counts from the last motion, of whichever arm
-        if flight.polled_at:
-            is_over = flight.polled_at >= seconds - 1e-9
-            seconds = 0.0 if is_over else max(0.0, call.ended + seconds - camera.frames.still_since)
+        seconds = self._time_left(flight)
         watch = watch._replace(seconds=seconds, began=call.began if is_timed else None)
         surprises, since = monitors.postcondition(watch, seen), belief.motions[-1]
         if seconds and not any(belief.last_read(variable) > since for variable in effects):
             # No look will say when it has settled.
             channel.wait(call.ended + contract.settle - channel.now(), excused=True)
         return surprises
+
+    def _time_left(self, flight: Flight) -> float:
+        """To watch for its effects. A watch counts from the last motion, of whichever arm."""
+        patience = self.patience(flight)
+        if not flight.polled_at:
+            return patience
+        if flight.polled_at >= patience - 1e-9:
+            return 0.0
+        return max(0.0, flight.call.ended + patience - self._monitors.camera.frames.still_since)
 
     def _seen(
         self, step: Step, reply: Reply, predicted: Values, evident: Collection[StateVariable]
@@ -250,6 +253,11 @@ class Dispatcher:
             self._unresolved[step] = 0
         elif ruling.worked or seen is not Seen.HIDDEN:
             self._unresolved.pop(step, None)
+
+    def _note_vanished(self, step: Step, hoped: Values) -> None:
+        for variable, value in hoped.items():
+            if not (self._belief.value(variable) or self._belief.would_show(variable, value)):
+                self.conjectures.note_vanished(variable, step, value)
 
     def _sensed(self, flight: Flight) -> Observation | None:
         """None if the reply does not hold what it should, or shows a time before its own end."""
