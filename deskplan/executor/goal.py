@@ -11,6 +11,7 @@ from deskplan.executor.recovery import Recovery
 from deskplan.perception.observation import StateVariable
 
 LOOKS_ON_ARRIVAL = 4  # for a look that covers what the detour was for
+MOST_ROUNDS = 8  # of making sure of the goal
 
 
 class GoalCheck:
@@ -45,8 +46,14 @@ class GoalCheck:
         """Make sure of what the goal rests on. False if that calls for another plan."""
         belief, plans, version = self._belief, self._plans, self._belief.version
         evidence = account.goal_evidence(self._monitors.adapter, plans)
-        unsure = self._monitors.make_sure(evidence)
-        self._recovery.scene_changed(self._monitors.scene(), "goal")
+        for _ in range(MOST_ROUNDS):  # a look that is taken for one fact may shake another
+            looks, unsure = belief.looks, self._monitors.make_sure(evidence)
+            self._recovery.scene_changed(self._monitors.scene(), "goal")
+            if unsure or belief.looks == looks or belief.version != version:
+                break
+        unsure = list(filter(belief.is_unsure, evidence))
+        if overturned := list(filter(belief.is_overturned, evidence)):
+            self._recovery.scene_changed(belief.accept(overturned), "goal")
         if belief.version != version or self._must_go_and_look(evidence, unsure):
             return False
         blind = [v for v in evidence if v in plans.sensing.out_of_reach and self._is_a_guess(v)]

@@ -5,6 +5,9 @@ import pytest
 import deskplan
 from deskplan.errors import InputError
 from deskplan.hardware.clock import VirtualClock
+from deskplan.studies.sensors import flicker
+from deskplan.studies.sensors.catalogue import StudyTask
+from deskplan.worlds.pddl.dials import PddlDials
 from tests.labs import BlindLab, Lab, write_task
 
 
@@ -167,3 +170,9 @@ def test_a_fact_that_every_look_agrees_on_becomes_sure_however_lively_the_world(
     rig("unbox")(lambda i: False)
     rig("ship")(lambda: toggle(("shipped",), *(("sent", i) for i in "abc")))
     assert deskplan.solve(task, rig=rig).outcome == "done"
+
+
+def test_a_goal_fact_that_later_looks_have_shaken_is_weighed_again():
+    """Looks that were taken for one lamp came to show that another was out."""
+    dials = PddlDials(flip_p=0.05, lie_p=0.2)
+    assert flicker.Flicker(StudyTask.own("toggles"), dials)(191_000_016).passed
