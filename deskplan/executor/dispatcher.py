@@ -256,7 +256,8 @@ class Dispatcher:
 
     def _note_vanished(self, step: Step, hoped: Values) -> None:
         for variable, value in hoped.items():
-            if not (self._belief.value(variable) or self._belief.would_show(variable, value)):
+            is_gone = value and not self._belief.value(variable)
+            if is_gone and not self._belief.would_show(variable, value):
                 self.conjectures.note_vanished(variable, step, value)
 
     def _sensed(self, flight: Flight) -> Observation | None:

@@ -35,6 +35,10 @@ def test_a_search_that_times_out_and_then_meets_shut_doors_is_not_taken_to_have_
     assert RandomHouse()(192_000_018).passed
 
 
+def test_a_failed_trip_that_left_the_station_adds_no_caveat():
+    assert RandomHouse()(192_000_093).passed
+
+
 def test_random_houses_have_from_4_to_20_rooms():
     assert {len(random_house(seed).rooms) for seed in range(100)} == set(range(4, 21))
 
