@@ -52,8 +52,7 @@ class GoalCheck:
             if unsure or belief.looks == looks or belief.version != version:
                 break
         unsure = list(filter(belief.is_unsure, evidence))
-        if overturned := list(filter(belief.is_overturned, evidence)):
-            self._recovery.scene_changed(belief.accept(overturned), "goal")
+        self._recovery.scene_changed(self._monitors.overturn(evidence), "goal")
         if belief.version != version or self._must_go_and_look(evidence, unsure):
             return False
         blind = [v for v in evidence if v in plans.sensing.out_of_reach and self._is_a_guess(v)]

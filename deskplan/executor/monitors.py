@@ -152,6 +152,10 @@ class Monitors:
             self.look()
         return self.scene(thorough=True)
 
+    def overturn(self, variables: Iterable[StateVariable]) -> list[Surprise]:
+        """Of what the goal rests on, give up each belief that the evidence is now against."""
+        return self.belief.accept(filter(self.belief.is_overturned, variables))
+
     def look_before_giving_up(self) -> None:
         """A goal may seem out of reach only because a fact was missed a few times running."""
         for _ in range(0 if self.is_up_to_date else LAST_LOOKS):

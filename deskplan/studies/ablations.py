@@ -1,22 +1,28 @@
 """The monitors with parts taken away or broken, to show what each is worth."""
 
+from collections.abc import Iterable
 from random import Random
 
 from deskplan.domain.facts import Plan
 from deskplan.executor.monitors import Monitors
 from deskplan.executor.watch import Watch
-from deskplan.perception.observation import Observation
+from deskplan.perception.observation import Observation, StateVariable
 from deskplan.perception.surprise import Surprise
 
 
-class WithoutFreshLooks(Monitors):
+class _WithoutGoal(Monitors):
+    def goal(self) -> list[Surprise]:
+        return []
+
+    def overturn(self, variables: Iterable[StateVariable]) -> list[Surprise]:
+        return []
+
+
+class WithoutFreshLooks(_WithoutGoal):
     _moved = False
 
     def postcondition(self, watch: Watch, sensed: Observation | None = None) -> list[Surprise]:
         self._moved = True
-        return []
-
-    def goal(self) -> list[Surprise]:
         return []
 
     def look(self) -> None:
@@ -24,20 +30,14 @@ class WithoutFreshLooks(Monitors):
             super().look()
 
 
-class PostconditionOnly(Monitors):
+class PostconditionOnly(_WithoutGoal):
     def scene(self, thorough: bool = False) -> list[Surprise]:
         return []
 
-    def goal(self) -> list[Surprise]:
-        return []
 
-
-class SceneOnly(Monitors):
+class SceneOnly(_WithoutGoal):
     def postcondition(self, watch: Watch, sensed: Observation | None = None) -> list[Surprise]:
         self.look()
-        return []
-
-    def goal(self) -> list[Surprise]:
         return []
 
 
