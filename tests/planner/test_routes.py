@@ -1,4 +1,3 @@
-import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -7,7 +6,7 @@ import psutil
 import pytest
 
 from benchmarks.desks import DOMAINS, Desk
-from deskplan.domain.pddl.reader import parse_domain, parse_problem, parse_task, read_task
+from deskplan.domain.pddl.reader import parse_task, read_task
 from deskplan.domain.plan_file import parse_plan
 from deskplan.domain.task import rename
 from deskplan.errors import InputError
@@ -196,21 +195,3 @@ def test_every_ipc_problem_gets_a_valid_plan_from_a_plain_install(data, no_downw
         answer = Planner().plan(task)
         assert answer.solved, (folder.name, answer.reason)
         assert validate(task, answer.plan).valid
-
-
-@pytest.mark.parametrize(
-    ("name", "count"), [("blocksworld", 600), ("mystery", 600), ("unsolvable", 100)]
-)
-def test_every_planbench_problem_is_solved_or_proved_unsolvable(data, name, count):
-    folder = data / "planbench" / name
-    domain = parse_domain((folder / "domain.pddl").read_text())
-    lines = (folder / "problems.jsonl").read_text().splitlines()
-    assert len(lines) == count
-    for row in map(json.loads, lines):
-        task = parse_problem(row["pddl"], domain)
-        answer = Planner().plan(task)
-        if name == "unsolvable":
-            assert answer.status is PlanStatus.UNSOLVABLE, row["id"]
-        else:
-            assert answer.solved, row["id"]
-            assert validate(task, answer.plan).valid

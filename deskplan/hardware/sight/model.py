@@ -21,6 +21,7 @@ Embeddings: TypeAlias = NDArray[np.float32]  # a row of unit length for each pic
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 FILES = ["*.json", "*.model", "*.safetensors"]  # no pickles and no code
 BATCH = 8  # phrases
+DAY = 86_400  # seconds
 
 
 class Model:
@@ -109,7 +110,7 @@ def open_model(name: str) -> Model:
 
 def _fetch(name: str) -> Path:
     """The model's folder. The hub is asked only if it has not been downloaded."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
     if Path(name).is_dir():
         return Path(name)
@@ -117,6 +118,8 @@ def _fetch(name: str) -> Path:
         folder = Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
         if any(folder.glob("*.safetensors")):
             return folder
+    # Behind a mirror this may be set to decades, on which the hub's HTTP client overflows.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, DAY)
     try:
         return Path(snapshot_download(name, allow_patterns=FILES))
     except Exception as error:  # of the hub, its HTTP client or the disk
