@@ -40,7 +40,7 @@ class Chart:
             if frame.lane is not None:
                 frames[frame.lane].append(frame)
         self.lanes = [self._lane(name, each) for name, each in frames.items() if each]
-        changing = {name: series for name, series in replay.numbers.items() if len(series) > 1}
+        changing = {n: each for n, each in replay.numbers.items() if len({v for _, v in each}) > 1}
         self.plots = [self._plot(*each) for each in sorted(changing.items())[:MOST_PLOTS]]
         self.unplotted = len(changing) - len(self.plots)
 

@@ -140,3 +140,4 @@ def test_a_step_that_a_crash_cut_short_is_drawn_only_as_far_as_the_crash(tmp_pat
     resume(tmp_path)
     page = write_report(tmp_path).read_text()
     assert set(re.findall(r"--rows: (\d+)", page)) == {"1"}
+    assert re.findall(r'aria-label="Belief about (.*?)"', page) == ["(water)"]
