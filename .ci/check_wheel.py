@@ -77,5 +77,14 @@ if __name__ == "__main__":
         try_out(wheel)
         if "--all" in sys.argv:
             try_out(f"git+{ROOT.as_uri()}")
-            for extra in ("downward", "engines", "llm", "arm", "physics", "cluster", "all"):
+            for extra in (
+                "downward",
+                "engines",
+                "aries",
+                "llm",
+                "arm",
+                "physics",
+                "cluster",
+                "all",
+            ):
                 try_out(wheel, extra)

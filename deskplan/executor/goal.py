@@ -56,7 +56,7 @@ class GoalCheck:
         if belief.version != version or self._must_go_and_look(evidence, unsure):
             return False
         blind = [v for v in evidence if v in plans.sensing.out_of_reach and self._is_a_guess(v)]
-        doubtful = dict.fromkeys([*filter(belief.is_unsure, unsure), *blind])
+        doubtful = dict.fromkeys([*unsure, *blind])
         self.doubts = [v for v in doubtful if not self._recovery.settle_by_asking(v)]
         return belief.version == version
 
